@@ -1,0 +1,17 @@
+"""The results that the library and the SDK both return. Needs numpy and nothing else."""
+
+from handloop_types.errors import BadInputError, HandloopError, ModelError
+from handloop_types.results import Box, Detection, FlowField, FrameResult, Hand, Points, Side
+
+__all__ = [
+    "BadInputError",
+    "Box",
+    "Detection",
+    "FlowField",
+    "FrameResult",
+    "Hand",
+    "HandloopError",
+    "ModelError",
+    "Points",
+    "Side",
+]

@@ -1,0 +1,73 @@
+"""Hands, detections and flow, in pixels of the upright input frame with the origin top left."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Box = tuple[float, float, float, float]
+"""x0, y0, x1, y1, round the hand from wrist to fingertips."""
+
+Points = NDArray[np.float32]
+"""(N, 2) as x, y."""
+
+Side = Literal["left", "right"]
+
+
+@dataclass(frozen=True, eq=False)
+class Detection:
+    """A hand found in a still image."""
+
+    box: Box
+    score: float
+    """From 0 to 1."""
+    landmarks: Points | None = None
+    side: Side | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Hand:
+    """A confirmed hand in one frame of a session."""
+
+    id: int
+    """Counts from 1 within a session, and is never given out twice."""
+    box: Box
+    score: float
+    """From 0 to 1."""
+    landmarks: Points | None = None
+    """(21, 2): 0 is the wrist, 4 the thumb tip, 8 the index tip. None in the classic profile."""
+    side: Side | None = None
+    """The person's own left or right. None in the classic profile."""
+    velocity: tuple[float, float] = (0.0, 0.0)
+    """Of the box's centre, in pixels a second."""
+    contour: Points | None = None
+    """A closed outline of the hand."""
+    arm: float | None = None
+    """Direction from wrist to elbow in radians, clockwise from +x. None when not known."""
+    observed: bool = True
+    """False while the hand is hidden and its box is a prediction."""
+
+
+@dataclass(frozen=True, eq=False)
+class FrameResult:
+    """What a tracker knows after one frame."""
+
+    frame: int
+    """How many frames the session had taken before this one."""
+    time_s: float
+    width: int
+    height: int
+    hands: tuple[Hand, ...] = ()
+    events: tuple[()] = ()
+    """Gestures. No profile recognises any yet."""
+
+
+@dataclass(frozen=True, eq=False)
+class FlowField:
+    """Sparse optical flow: what lies at `points[i]` moves by `vectors[i]` in the next frame."""
+
+    points: Points
+    vectors: Points

@@ -1,0 +1,1 @@
+"""Real-time hand detection and tracking for ordinary cameras."""

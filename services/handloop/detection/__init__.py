@@ -1,0 +1,1 @@
+"""Find hands in one frame (thesis ch. 2)."""

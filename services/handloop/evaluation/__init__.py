@@ -1,0 +1,1 @@
+"""Metrics and rendered test scenes."""

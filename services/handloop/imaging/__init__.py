@@ -1,0 +1,1 @@
+"""What the stages share for one frame."""

@@ -1,0 +1,84 @@
+"""Arithmetic on boxes: arrays whose last axis is x0, y0, x1, y1."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from handloop.imaging.arrays import Boxes, Floats, Ints
+from handloop.imaging.compiler import kernel
+
+LANDMARK_PAD = 0.09  # of the hull's longer side: the best fit to boxes that people draw
+
+
+def as_boxes(boxes: ArrayLike) -> Boxes:
+    return np.array(boxes, np.float32).reshape(-1, 4)
+
+
+def centres(boxes: Boxes) -> Floats:
+    return (boxes[..., :2] + boxes[..., 2:]) / 2
+
+
+def extents(boxes: Boxes) -> Floats:
+    """Width and height."""
+    return boxes[..., 2:] - boxes[..., :2]
+
+
+def sizes(boxes: Boxes) -> Floats:
+    """The side of a square of the same area. This is what "hand size" means throughout."""
+    return np.sqrt((boxes[..., 2] - boxes[..., 0]) * (boxes[..., 3] - boxes[..., 1]))
+
+
+def around(centre: Floats, extent: Floats) -> Boxes:
+    return np.concatenate([centre - extent / 2, centre + extent / 2], axis=-1, dtype=np.float32)
+
+
+def grown(boxes: Boxes, factor: float) -> Boxes:
+    return around(centres(boxes), factor * extents(boxes))
+
+
+def landmark_box(landmarks: Floats) -> Boxes:
+    """The (4,) box of a hand with these (21, 2) landmarks."""
+    low, high = landmarks.min(axis=0), landmarks.max(axis=0)
+    pad = LANDMARK_PAD * (high - low).max()
+    return np.concatenate([low - pad, high + pad], dtype=np.float32)
+
+
+def ious(first: Boxes, second: Boxes) -> Floats:
+    """(N, M) intersection over union."""
+    return _overlaps(as_boxes(first), as_boxes(second), True)
+
+
+def covered(first: Boxes, second: Boxes) -> Floats:
+    """(N, M) share of each first box that lies in each second box."""
+    return _overlaps(as_boxes(first), as_boxes(second), False)
+
+
+def suppress(boxes: Boxes, scores: Floats, max_iou: float = 0.3, max_covered: float = 0.7) -> Ints:
+    """Indices, best first, of the boxes that repeat no better one."""
+    inside = covered(boxes, boxes)
+    repeats = (ious(boxes, boxes) > max_iou) | (np.maximum(inside, inside.T) > max_covered)
+    kept: list[int] = []
+    dropped = np.zeros(len(boxes), np.bool_)
+    for index in np.argsort(-scores, kind="stable").tolist():
+        if not dropped[index]:
+            kept.append(index)
+            dropped |= repeats[index]
+    return np.array(kept, np.int32)
+
+
+@kernel
+def _overlaps(first: Boxes, second: Boxes, over_union: bool) -> Floats:
+    shares = np.zeros((len(first), len(second)), np.float32)
+    for i in range(len(first)):
+        a = first[i]
+        for j in range(len(second)):
+            b = second[j]
+            width = min(a[2], b[2]) - max(a[0], b[0])
+            height = min(a[3], b[3]) - max(a[1], b[1])
+            if width > 0 and height > 0:
+                whole = (a[2] - a[0]) * (a[3] - a[1])
+                if over_union:
+                    whole += (b[2] - b[0]) * (b[3] - b[1]) - width * height
+                shares[i, j] = width * height / whole
+    return shares

@@ -1,0 +1,45 @@
+"""The one way in which hot loops are compiled."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Everything in LLVM's `fast` but the promise that no value is NaN or infinite.
+_FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function on its first call, and keep the result on disk.
+
+    numba's cache does not notice a change to a callee in another file, so a kernel calls only
+    kernels of its own file.
+    """
+    compile_ = numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")
+    return cast(Function, compile_(function))
+
+
+class _CompileNotice(event.Listener):
+    """Says once why the first frame is slow."""
+
+    def __init__(self) -> None:
+        self._said = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self._said and started.data["dispatcher"].py_func.__module__.startswith("handloop."):
+            self._said = True
+            logging.getLogger("handloop").warning(
+                "Compiling handloop's kernels for this CPU. It takes under a minute, once."
+            )
+
+    def on_end(self, ended: event.Event) -> None:
+        """Nothing to say."""
+
+
+event.register("numba:compile", _CompileNotice())

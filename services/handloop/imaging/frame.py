@@ -1,0 +1,80 @@
+"""One input picture, checked, and what is derived from it at working size."""
+
+from __future__ import annotations
+
+import math
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from handloop.imaging.arrays import Image
+from handloop_types import BadInputError
+
+WORKING_PIXELS = 320 * 240  # the thesis's frame; a larger one is shrunk to this area
+MAX_PIXELS = 64_000_000
+
+
+def as_bgr(image: object) -> Image:
+    """Check a caller's picture, and return it as contiguous BGR. Grey and BGRA are converted."""
+    if not isinstance(image, np.ndarray):
+        raise BadInputError(f"an image must be a numpy array, not {type(image).__name__}")
+    if image.dtype != np.uint8:
+        raise BadInputError(f"an image must be uint8 (0 to 255), not {image.dtype}")
+    channels = image.shape[2] if image.ndim == 3 else 1
+    if image.ndim not in (2, 3) or channels not in (1, 3, 4):
+        raise BadInputError(f"an image must be (H, W) or (H, W, 1, 3 or 4), not {image.shape}")
+    height, width = image.shape[:2]
+    if image.size == 0:
+        raise BadInputError(f"the image is empty ({width}x{height})")
+    if width * height > MAX_PIXELS:
+        raise BadInputError(f"the image is {width}x{height}; the limit is {MAX_PIXELS:,} pixels")
+    image = np.ascontiguousarray(image)
+    if channels == 3:
+        return image
+    return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR if channels == 1 else cv2.COLOR_BGRA2BGR)
+
+
+def resized(image: Image, scale: float) -> Image:
+    """Scale a picture at a cost that depends on the result's size, not the picture's."""
+    height, width = image.shape[:2]
+    size = max(1, round(width * scale)), max(1, round(height * scale))
+    if size == (width, height):
+        return image
+    if scale > 0.6:
+        return cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)
+    # OpenCV's area filter is quick only when it halves.
+    double = 2 * size[0], 2 * size[1]
+    if double != (width, height):
+        image = cv2.resize(image, double, interpolation=cv2.INTER_LINEAR)
+    return cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+
+
+def working_scale(image: Image, pixels: int = WORKING_PIXELS) -> float:
+    """The factor, at most 1, that brings a picture down to an area of `pixels`."""
+    return min(1.0, math.sqrt(pixels / (image.shape[0] * image.shape[1])))
+
+
+class Frame:
+    """A picture at working size. Each derived image is computed once, when first asked for.
+
+    Attributes:
+        source: The picture as given, in BGR. It may be the caller's own buffer, so it is good
+            only until the call that was given it returns.
+        image: The working-size copy. Every stage measures in its pixels.
+        to_source: (2,) factors from working x, y to the source's.
+    """
+
+    def __init__(self, image: object, scale: float | None = None) -> None:
+        self.source = as_bgr(image)
+        working = resized(self.source, working_scale(self.source) if scale is None else scale)
+        self.image: Image = working.copy() if working is self.source else working
+        self.height, self.width = self.image.shape[:2]
+        source_height, source_width = self.source.shape[:2]
+        self.to_source = np.array(
+            [source_width / self.width, source_height / self.height], np.float32
+        )
+
+    @cached_property
+    def grey(self) -> Image:
+        return cv2.cvtColor(self.image, cv2.COLOR_BGR2GRAY)

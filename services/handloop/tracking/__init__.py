@@ -1,0 +1,1 @@
+"""Follow hands from frame to frame (thesis ch. 4)."""

@@ -1,0 +1,1 @@
+"""Build the shipped models from labelled images."""
