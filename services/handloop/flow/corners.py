@@ -1,0 +1,123 @@
+"""FAST corners, spread evenly by a threshold that adapts block by block (thesis 3.1)."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from handloop.imaging.arrays import Bytes, Floats, Image, Ints
+from handloop.imaging.compiler import kernel
+
+BLOCK_PX = 16
+MIN_THRESHOLD = 1.0  # grey levels of a smoothed picture; below this a corner is noise
+START_THRESHOLD = 5.0
+MAX_ROUNDS = 8
+STEP = 1.3  # a factor, since a change of light scales every corner's score
+SLACK = 1.4  # a block's count may be this factor off the wanted one before its threshold moves
+
+RING_X = (0, 1, 2, 3, 3, 3, 2, 1, 0, -1, -2, -3, -3, -3, -2, -1)
+RING_Y = (-3, -3, -2, -1, 0, 1, 2, 3, 3, 3, 2, 1, 0, -1, -2, -3)
+
+
+def fresh_thresholds(width: int, height: int) -> Floats:
+    """One threshold for each block of a frame."""
+    return np.full((-(-height // BLOCK_PX), -(-width // BLOCK_PX)), START_THRESHOLD, np.float32)
+
+
+@kernel
+def fast_scores(grey: Image) -> Bytes:
+    """By how much the best arc of 9 ring pixels is all brighter, or all darker, than its centre.
+
+    Scores within 3 pixels of the picture's edge mean nothing.
+    """
+    height, width = grey.shape
+    flat = grey.reshape(-1)
+    first = 3 * width + 3
+    count = max(0, len(flat) - 2 * first)
+    brightest, darkest = flat[first:].copy(), flat[first:].copy()
+    starts = np.empty(24, np.int64)
+    for k in range(24):
+        starts[k] = first + RING_Y[k % 16] * width + RING_X[k % 16]
+    for k in range(16):
+        # Every pixel is tested against one arc at a time: no branches, so it vectorises.
+        a, b, c = flat[starts[k] :], flat[starts[k + 1] :], flat[starts[k + 2] :]
+        d, e, f = flat[starts[k + 3] :], flat[starts[k + 4] :], flat[starts[k + 5] :]
+        g, h, j = flat[starts[k + 6] :], flat[starts[k + 7] :], flat[starts[k + 8] :]
+        for i in range(count):
+            arc = a[i], b[i], c[i], d[i], e[i], f[i], g[i], h[i], j[i]
+            brightest[i] = max(brightest[i], min(arc))
+            darkest[i] = min(darkest[i], max(arc))
+    scores = np.zeros(height * width, np.uint8)
+    centres, inner = flat[first:], scores[first:]
+    for i in range(count):
+        inner[i] = max(np.uint8(brightest[i] - centres[i]), np.uint8(centres[i] - darkest[i]))
+    return scores.reshape(height, width)
+
+
+@kernel
+def local_peaks(scores: Bytes, margin: int) -> Ints:
+    """(N, 3) x, y and score of the 3x3 maxima that lie `margin` pixels or more from the edge."""
+    height, width = scores.shape
+    peaks = np.empty(((height + 1) * (width + 1) // 4, 3), np.int32)
+    is_peak = np.empty(max(0, width - 2 * margin), np.bool_)
+    count = 0
+    for y in range(margin, height - margin):
+        above, level = scores[y - 1, margin - 1 :], scores[y, margin - 1 :]
+        below = scores[y + 1, margin - 1 :]
+        for x in range(len(is_peak)):
+            earlier = max(above[x], above[x + 1], above[x + 2], level[x])
+            later = max(below[x], below[x + 1], below[x + 2], level[x + 2])
+            is_peak[x] = (level[x + 1] > earlier) & (level[x + 1] >= later)
+        for x in range(len(is_peak)):
+            if is_peak[x]:
+                peaks[count, 0], peaks[count, 1], peaks[count, 2] = x + margin, y, level[x + 1]
+                count += 1
+    return peaks[:count]
+
+
+@kernel
+def select_corners(peaks: Ints, left: int, top: int, thresholds: Floats, per_block: float) -> Ints:
+    """(N, 2) peaks that pass, after moving `thresholds` until about `per_block` do in each block.
+
+    Args:
+        peaks: (M, 3) x, y, score in a window whose origin is at `left`, `top` in the frame.
+        thresholds: The frame's block thresholds. Those of blocks with a peak are updated.
+    """
+    rows, columns = thresholds.shape
+    passed = np.empty((len(peaks), 2), np.int32)
+    counts = np.empty((rows, columns), np.int32)
+    count = 0
+    for _ in range(MAX_ROUNDS):
+        counts.fill(-1)
+        count = 0
+        for i in range(len(peaks)):
+            x, y = peaks[i, 0] + left, peaks[i, 1] + top
+            row, column = y // BLOCK_PX, x // BLOCK_PX
+            counts[row, column] = max(counts[row, column], 0)
+            if peaks[i, 2] > _threshold_at(thresholds, x, y):
+                counts[row, column] += 1
+                passed[count, 0], passed[count, 1] = peaks[i, 0], peaks[i, 1]
+                count += 1
+        settled = True
+        for row in range(rows):
+            for column in range(columns):
+                found, threshold = counts[row, column], thresholds[row, column]
+                if found > per_block * SLACK:
+                    thresholds[row, column] = threshold * STEP
+                elif 0 <= found < per_block / SLACK:
+                    thresholds[row, column] = max(MIN_THRESHOLD, threshold / STEP)
+                settled &= thresholds[row, column] == threshold
+        if settled:
+            break
+    return passed[:count]
+
+
+@kernel
+def _threshold_at(thresholds: Floats, x: int, y: int) -> float:
+    """Bilinear between the centres of the blocks."""
+    across, down = max(0, x - BLOCK_PX // 2), max(0, y - BLOCK_PX // 2)
+    column, row = across // BLOCK_PX, down // BLOCK_PX
+    right, lower = min(column + 1, thresholds.shape[1] - 1), min(row + 1, thresholds.shape[0] - 1)
+    u, v = across % BLOCK_PX / BLOCK_PX, down % BLOCK_PX / BLOCK_PX
+    above: float = (1 - u) * thresholds[row, column] + u * thresholds[row, right]
+    below: float = (1 - u) * thresholds[lower, column] + u * thresholds[lower, right]
+    return (1 - v) * above + v * below
