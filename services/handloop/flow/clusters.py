@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from handloop.imaging.arrays import Floats, Ints
 from handloop.imaging.compiler import kernel
@@ -31,7 +32,7 @@ def _lengths(points: Ints, edges: Ints) -> Floats:
 
 
 @kernel
-def spanning_tree(count: int, edges: Ints, shortest_first: np.typing.NDArray[np.intp]) -> Ints:
+def spanning_tree(count: int, edges: Ints, shortest_first: NDArray[np.intp]) -> Ints:
     """Indices of the edges that Kruskal's algorithm keeps among `count` points."""
     parents = _singletons(count)
     tree = np.empty(count, np.int32)

@@ -8,7 +8,7 @@ from handloop.imaging.arrays import Bytes, Floats, Image, Ints
 from handloop.imaging.compiler import kernel
 
 BLOCK_PX = 16
-MIN_THRESHOLD = 1.0  # grey levels of a smoothed picture; below this a corner is noise
+MIN_THRESHOLD = 1  # grey levels of a smoothed picture; below this a corner is noise
 START_THRESHOLD = 5.0
 MAX_ROUNDS = 8
 STEP = 1.3  # a factor, since a change of light scales every corner's score
@@ -33,7 +33,10 @@ def fast_scores(grey: Image) -> Bytes:
     flat = grey.reshape(-1)
     first = 3 * width + 3
     count = max(0, len(flat) - 2 * first)
-    brightest, darkest = flat[first:].copy(), flat[first:].copy()
+    centres = flat[first:]
+    brightest, darkest = np.empty(count, np.uint8), np.empty(count, np.uint8)
+    for i in range(count):
+        brightest[i] = darkest[i] = centres[i]
     starts = np.empty(24, np.int64)
     for k in range(24):
         starts[k] = first + RING_Y[k % 16] * width + RING_X[k % 16]
@@ -47,7 +50,7 @@ def fast_scores(grey: Image) -> Bytes:
             brightest[i] = max(brightest[i], min(arc))
             darkest[i] = min(darkest[i], max(arc))
     scores = np.zeros(height * width, np.uint8)
-    centres, inner = flat[first:], scores[first:]
+    inner = scores[first:]
     for i in range(count):
         inner[i] = max(np.uint8(brightest[i] - centres[i]), np.uint8(centres[i] - darkest[i]))
     return scores.reshape(height, width)
@@ -55,16 +58,16 @@ def fast_scores(grey: Image) -> Bytes:
 
 @kernel
 def local_peaks(scores: Bytes, margin: int) -> Ints:
-    """(N, 3) x, y and score of the 3x3 maxima that lie `margin` pixels or more from the edge."""
+    """(N, 3) x, y and score of the 3x3 maxima above noise, `margin` pixels or more from the edge."""
     height, width = scores.shape
     peaks = np.empty(((height + 1) * (width + 1) // 4, 3), np.int32)
     is_peak = np.empty(max(0, width - 2 * margin), np.bool_)
-    count = 0
+    count, floor = 0, np.uint8(MIN_THRESHOLD)
     for y in range(margin, height - margin):
         above, level = scores[y - 1, margin - 1 :], scores[y, margin - 1 :]
         below = scores[y + 1, margin - 1 :]
         for x in range(len(is_peak)):
-            earlier = max(above[x], above[x + 1], above[x + 2], level[x])
+            earlier = max(above[x], above[x + 1], above[x + 2], level[x], floor)
             later = max(below[x], below[x + 1], below[x + 2], level[x + 2])
             is_peak[x] = (level[x + 1] > earlier) & (level[x + 1] >= later)
         for x in range(len(is_peak)):

@@ -4,82 +4,135 @@ from __future__ import annotations
 
 import math
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from handloop.flow import corners, matching, regulariser, subpixel
+from handloop.flow import corners
 from handloop.flow.clusters import cluster_labels
+from handloop.flow.focus import on_object
+from handloop.flow.matching import MARGIN_PX, RADIUS_PX, Matcher
 from handloop.flow.neighbours import natural_neighbours
+from handloop.flow.regulariser import regularised
+from handloop.flow.subpixel import refine
+from handloop.flow.vetting import LENIENT, STRICT
+from handloop.flow.window import smooth_grey
 from handloop.imaging.arrays import Boxes, Image
-from handloop.imaging.boxes import as_boxes
 from handloop.imaging.frame import Frame
-from handloop.imaging.texture import cs_lbp_codes
 from handloop_types import BadInputError, FlowField
 
-RADIUS_PX = 30
-MARGIN_PX = 10
-MIN_LIKENESS = 0.8
+SCENE_CORNERS = 300  # wanted in a whole frame
+MAX_PER_BLOCK = 3.0  # in a small frame: any closer, and their patches are much the same
+MAX_OBJECT_AREA = 128 * 128  # a region up to this size is taken to be the box of one object
+OBJECT_CORNERS = 12
+OBJECT_CHOICE = 3  # corners found in an object's box for each that is followed
+
+_NOTHING = FlowField(np.empty((0, 2), np.float32), np.empty((0, 2), np.float32))
 
 
 class FlowEstimator:
+    """Sparse flow for one stream. It carries the corner thresholds from frame to frame."""
+
     def __init__(self) -> None:
         self._size = 0, 0
         self._thresholds = corners.fresh_thresholds(*self._size)
 
     def estimate(self, before: Frame, after: Frame, regions: Boxes | None = None) -> FlowField:
-        if before.source.shape != after.source.shape:
-            raise BadInputError("flow needs two pictures of one size")
+        """Motion of up to 30 pixels from one frame to the next, in working pixels.
+
+        Args:
+            regions: (N, 4) boxes in `before` to take the points from; no other pixels are read
+                than those within reach of them. Each is solved alone, so a point in two of them
+                may come twice. One of up to 128x128 pixels is taken for an object's box, and gives
+                up to 12 vectors, from the object rather than its background where it can.
+        """
         size = before.width, before.height
+        _check_same_size(before.image, after.image)
+        if regions is not None and not np.isfinite(regions).all():
+            raise BadInputError("a flow region has a corner that is NaN or infinite")
         if size != self._size:
             self._size, self._thresholds = size, corners.fresh_thresholds(*size)
-        boxes = [[0, 0, *size]] if regions is None else regions.tolist()
-        found = [np.empty((0, 4), np.float32)]
-        for x0, y0, x1, y1 in boxes:
-            x0, y0 = math.ceil(max(x0, 0)), math.ceil(max(y0, 0))
-            x1, y1 = int(min(x1, size[0])), int(min(y1, size[1]))
+        if regions is None:
+            return self._within(before, after, (0, 0, *size), is_object=False)
+        fields = [_NOTHING]
+        for left, top, right, bottom in regions.tolist():
+            x0, y0 = math.ceil(max(left, 0)), math.ceil(max(top, 0))
+            x1, y1 = math.floor(min(right, size[0])), math.floor(min(bottom, size[1]))
             if x0 < x1 and y0 < y1:
-                found.append(self._within(before, after, x0, y0, x1, y1))
-        rows = np.concatenate(found, dtype=np.float32)
-        return FlowField(rows[:, :2].copy(), rows[:, 2:].copy())
-
-    def _within(self, before, after, x0, y0, x1, y1):
-        m = MARGIN_PX
-        left, top = x0 - m, y0 - m
-        first = _window(before, left, top, x1 + m, y1 + m)
-        ox, oy = min(RADIUS_PX, x0 + 1 & ~1), min(RADIUS_PX, y0 + 1 & ~1)
-        second = _window(
-            after,
-            left - ox,
-            top - oy,
-            min(x1 + RADIUS_PX, after.width) + m,
-            min(y1 + RADIUS_PX, after.height) + m,
+                is_object = (x1 - x0) * (y1 - y0) <= MAX_OBJECT_AREA
+                fields.append(self._within(before, after, (x0, y0, x1, y1), is_object))
+        return FlowField(
+            np.concatenate([field.points for field in fields]),
+            np.concatenate([field.vectors for field in fields]),
         )
-        peaks = corners.local_peaks(corners.fast_scores(first), m)
-        per_block = max(1.5, 14 * 256 / ((x1 - x0) * (y1 - y0)))
-        points = corners.select_corners(peaks, left, top, self._thresholds, per_block)
-        if not len(points):
-            return np.empty((0, 4), np.float32)
-        cells = [matching.cell_histograms(cs_lbp_codes(w)) for w in (first, second)]
-        costs = matching.match_costs(*cells, points, ox, oy, RADIUS_PX)
+
+    def _within(
+        self, before: Frame, after: Frame, box: tuple[int, int, int, int], is_object: bool
+    ) -> FlowField:
+        x0, y0, x1, y1 = box
+        left, top = x0 - MARGIN_PX, y0 - MARGIN_PX
+        first = smooth_grey(before.image, left, top, x1 + MARGIN_PX, y1 + MARGIN_PX)
+        # Even, so that the two windows share one lattice.
+        offset = min(RADIUS_PX, x0 + x0 % 2), min(RADIUS_PX, y0 + y0 % 2)
+        right = min(x1 + RADIUS_PX, after.width) + MARGIN_PX
+        bottom = min(y1 + RADIUS_PX, after.height) + MARGIN_PX
+        second = smooth_grey(after.image, left - offset[0], top - offset[1], right, bottom)
+
+        block = corners.BLOCK_PX**2
+        if is_object:
+            per_block = OBJECT_CHOICE * OBJECT_CORNERS * block / ((x1 - x0) * (y1 - y0))
+        else:
+            per_block = min(MAX_PER_BLOCK, SCENE_CORNERS * block / (before.width * before.height))
+        peaks = corners.local_peaks(corners.fast_scores(first), MARGIN_PX)
+        points = corners.select_corners(peaks, left, top, self._thresholds, max(1.0, per_block))
+        if len(points) == 0:
+            return _NOTHING
+        if is_object:
+            points = on_object(first, second, points, offset, OBJECT_CORNERS)
+
         edges, weights = natural_neighbours(points, first.shape[1], first.shape[0])
-        table = regulariser.neighbour_table(edges, weights, cluster_labels(points, edges))
-        steps = regulariser.regularised_steps(costs, *table)
-        vectors, likeness = subpixel.refine(first, second, points, steps * 2, ox, oy)
-        return np.concatenate([points + (left, top), vectors], axis=1)[likeness > MIN_LIKENESS]
-
-
-def _window(frame: Frame, x0: int, y0: int, x1: int, y1: int) -> Image:
-    grey = cv2.cvtColor(frame.image[max(y0, 0) : y1, max(x0, 0) : x1], cv2.COLOR_BGR2GRAY)
-    beyond = max(-y0, 0), max(y1 - frame.height, 0), max(-x0, 0), max(x1 - frame.width, 0)
-    if any(beyond):
-        grey = cv2.copyMakeBorder(grey, *beyond, cv2.BORDER_REPLICATE)
-    return cv2.GaussianBlur(grey, (3, 3), 0)
+        matcher = Matcher(first, second, points, offset)
+        guesses = regularised(matcher, edges, weights, cluster_labels(points, edges))
+        vectors, likeness = refine(first, second, points, guesses, *offset)
+        kept = (LENIENT if is_object else STRICT).met_by(points, vectors, likeness, edges)
+        in_frame = np.add(points, np.array((left, top), np.int32), dtype=np.float32)
+        return FlowField(in_frame.compress(kept, axis=0), vectors.compress(kept, axis=0))
 
 
 def sparse_flow(before_bgr: Image, after_bgr: Image, regions: ArrayLike | None = None) -> FlowField:
+    """How the corners of one picture moved in the next, in the pictures' own pixels.
+
+    Pictures larger than 320x240 are measured at that area, so the reach of 30 pixels and the
+    error both grow with the picture.
+
+    Args:
+        before_bgr, after_bgr: uint8 pictures of one size: BGR, BGRA or grey.
+        regions: Boxes in `before_bgr`, as x0, y0, x1, y1, to take the points from. See
+            `FlowEstimator.estimate`.
+    """
     before, after = Frame(before_bgr), Frame(after_bgr)
+    _check_same_size(before.source, after.source)
     scale = before.to_source
-    boxes = None if regions is None else as_boxes(regions) / np.tile(scale, 2)
+    boxes = None if regions is None else _checked_boxes(regions) / np.tile(scale, 2)
     field = FlowEstimator().estimate(before, after, boxes)
-    return FlowField((field.points + 0.5) * scale - 0.5, field.vectors * scale)
+    half = np.float32(0.5)  # a point is the middle of its pixel
+    return FlowField((field.points + half) * scale - half, field.vectors * scale)
+
+
+def _check_same_size(before: Image, after: Image) -> None:
+    if before.shape != after.shape:
+        sizes = " and ".join(f"{image.shape[1]}x{image.shape[0]}" for image in (before, after))
+        raise BadInputError(f"flow needs two pictures of one size, not {sizes}")
+
+
+def _checked_boxes(regions: ArrayLike) -> Boxes:
+    wanted = "flow regions must be boxes, each as x0, y0, x1, y1"
+    try:
+        boxes = np.array(regions, np.float32, ndmin=2)
+    except (TypeError, ValueError) as error:
+        raise BadInputError(wanted) from error
+    if boxes.size and boxes.shape[1:] != (4,):
+        raise BadInputError(f"{wanted}, not an array of shape {boxes.shape}")
+    boxes = boxes.reshape(-1, 4)
+    if (boxes[:, 2:] < boxes[:, :2]).any():
+        raise BadInputError(f"{wanted}, with x0 <= x1 and y0 <= y1")
+    return boxes

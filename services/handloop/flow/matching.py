@@ -1,4 +1,4 @@
-"""144-bin CS-LBP descriptors, and the cost of each match in reach (thesis eq. 3.2).
+"""144-bin CS-LBP descriptors, and the search for the cheapest match (thesis eq. 3.2, 3.3).
 
 A descriptor is 3x3 cells of 6x6 pixels, each a histogram of 16 codes. Cells are counted once, at
 every second pixel, so a descriptor anywhere on that lattice is nine look-ups.
@@ -6,27 +6,62 @@ every second pixel, so a descriptor anywhere on that lattice is nine look-ups.
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
-from numpy.typing import NDArray
 
-from handloop.imaging.arrays import Bytes, Ints
+from handloop.imaging.arrays import Bytes, Floats, Image, Ints
 from handloop.imaging.compiler import kernel
+from handloop.imaging.texture import cs_lbp_codes
 
-Costs = NDArray[np.int16]
-"""(N, S, S): [i, row, column] is for point i moving (column, row) - S // 2 lattice steps."""
-
+RADIUS_PX = 30
 LATTICE_PX = 2
-HALF_PATCH_PX = (
-    8  # a descriptor starts this far up and left of its point, then snaps to the lattice
-)
-OUT_OF_REACH = 10_000  # the largest true cost is 648
+HALF_PATCH_PX = 8  # from a point up and left to where its descriptor starts, before snapping
+MARGIN_PX = 10  # what a descriptor needs round its point
+FLAT_THRESHOLD = 0  # smoothing has dealt with noise, and at 0 no change of gain alters a code
+
+# In units of the descriptors' L1 distance, which runs from 0 to 648.
+LENGTH_COST = 0.5  # for each pixel of a vector's length
+DISAGREEMENT_COST = 5.0  # for each pixel between a vector and the expected one
+BREAKAWAY_COST = 60.0  # the most that disagreeing can cost, so that a clear match stands
 
 _LOW_NIBBLES = np.uint64(0x0F0F_0F0F_0F0F_0F0F)
+
+
+class Matcher:
+    """Finds where points of one grey window went in another, to the nearest lattice step.
+
+    Args:
+        points: (N, 2) in `before`, each at least MARGIN_PX from its edge.
+        offset: Even x and y that turn the pixels of `before` into those of `after`.
+    """
+
+    def __init__(self, before: Image, after: Image, points: Ints, offset: tuple[int, int]) -> None:
+        self._scene = (
+            cell_histograms(cs_lbp_codes(before, FLAT_THRESHOLD)),
+            cell_histograms(cs_lbp_codes(after, FLAT_THRESHOLD)),
+            points,
+            *offset,
+        )
+        # A cell is 6 pixels wide, so a match still shows when it is missed by 2: look at every
+        # fourth pixel, then round the best.
+        still, unmatched = (
+            np.zeros(points.shape, np.int32),
+            np.full(len(points), np.inf, np.float32),
+        )
+        rough = _search(*self._scene, still, unmatched, still, RADIUS_PX - 2, 4, 0.0, 0.0)
+        self.unaided = _search(*self._scene, *rough, rough[0], 2, 2, 0.0, 0.0)
+        """(N, 2) vectors and (N,) costs of the best matches, each point taken alone."""
+
+    def near(self, expected: Ints) -> tuple[Ints, Floats]:
+        """Vectors and costs of the best matches, once straying from `expected` has a price."""
+        return _search(
+            *self._scene, *self.unaided, expected, 2, 2, DISAGREEMENT_COST, BREAKAWAY_COST
+        )
 
 
 @kernel
@@ -85,33 +120,50 @@ def _cell_distance(typing_context: Any, first: Any, second: Any) -> Any:
 
 
 @kernel
-def match_costs(
-    before: Bytes, after: Bytes, points: Ints, offset_x: int, offset_y: int, radius_px: int
-) -> Costs:
-    """The L1 distance from each point's descriptor to every one within `radius_px` of it.
+def _search(
+    before: Bytes,
+    after: Bytes,
+    points: Ints,
+    offset_x: int,
+    offset_y: int,
+    held_vectors: Ints,
+    held_costs: Floats,
+    centres: Ints,
+    reach_px: int,
+    stride_px: int,
+    pull: float,
+    handicap: float,
+) -> tuple[Ints, Floats]:
+    """For each point, the cheaper of the match it holds and those on a grid round its centre.
 
-    Args:
-        before, after: Cell histograms of two windows.
-        points: (N, 2) in the first window, each with its whole descriptor inside it.
-        offset_x, offset_y: Even numbers that turn the first window's pixels into the second's.
+    The held match costs `handicap` more, and the others `pull` for each pixel off the centre.
     """
-    reach = radius_px // LATTICE_PX
-    costs = np.full((len(points), 2 * reach + 1, 2 * reach + 1), OUT_OF_REACH, np.int16)
+    vectors, costs = np.empty((len(points), 2), np.int32), np.empty(len(points), np.float32)
     before_row, after_row = before.strides[0], after.strides[0]
     for i in range(len(points)):
-        x = (points[i, 0] - HALF_PATCH_PX) // LATTICE_PX
-        y = (points[i, 1] - HALF_PATCH_PX) // LATTICE_PX
-        own = np.intp(before.ctypes.data) + y * before_row + 16 * x
-        x, y = x + offset_x // LATTICE_PX, y + offset_y // LATTICE_PX
-        for dy in range(max(-reach, -y), min(reach + 1, after.shape[0] - 6 - y)):
-            span = int(np.sqrt(reach * (reach + 1) - dy * dy))
-            for dx in range(max(-span, -x), min(span + 1, after.shape[1] - 6 - x)):
-                other = np.intp(after.ctypes.data) + (y + dy) * after_row + 16 * (x + dx)
-                cost = 0
+        x, y = points[i, 0] - HALF_PATCH_PX, points[i, 1] - HALF_PATCH_PX
+        own = np.intp(before.ctypes.data) + y // LATTICE_PX * before_row + x // LATTICE_PX * 16
+        centre_u, centre_v = centres[i, 0], centres[i, 1]
+        best_u, best_v, least = held_vectors[i, 0], held_vectors[i, 1], held_costs[i] + handicap
+        for v in range(centre_v - reach_px, centre_v + reach_px + 1, stride_px):
+            row = (y + offset_y + v) // LATTICE_PX
+            if not 0 <= row < after.shape[0] - 6:
+                continue
+            for u in range(centre_u - reach_px, centre_u + reach_px + 1, stride_px):
+                column, square = (x + offset_x + u) // LATTICE_PX, u * u + v * v
+                if square > RADIUS_PX**2 or not 0 <= column < after.shape[1] - 6:
+                    continue
+                other = np.intp(after.ctypes.data) + row * after_row + column * 16
+                distance = 0
                 for down in range(0, 9, 3):
                     for across in range(0, 144, 48):
-                        cost += _cell_distance(
+                        distance += _cell_distance(
                             own + down * before_row + across, other + down * after_row + across
                         )
-                costs[i, np.uintp(dy + reach), np.uintp(dx + reach)] = cost
-    return costs
+                if distance < least:
+                    stray = abs(u - centre_u) + abs(v - centre_v)
+                    cost = distance + LENGTH_COST * math.sqrt(square) + pull * stray
+                    if cost < least:
+                        best_u, best_v, least = u, v, cost
+        vectors[i, 0], vectors[i, 1], costs[i] = best_u, best_v, least
+    return vectors, costs

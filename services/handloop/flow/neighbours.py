@@ -33,7 +33,10 @@ def _weighted_edges(
     index_at = np.empty((height, width), np.int32)
     for i in range(len(points)):
         index_at[points[i, 1], points[i, 0]] = i
-    edge_of = np.zeros((len(points), len(points)), np.int32)  # counted from 1
+    # The edges met so far, as one linked list for each lower-numbered end.
+    latest = np.empty(len(points), np.int32)
+    latest.fill(-1)
+    earlier = np.empty(3 * len(triangles), np.int32)
     edges = np.empty((3 * len(triangles), 2), np.int32)
     weights = np.empty(3 * len(triangles), np.float32)
     count = 0
@@ -47,12 +50,15 @@ def _weighted_edges(
             dot = (ax - x) * (bx - x) + (ay - y) * (by - y)
             cross = abs((ax - x) * (by - y) - (ay - y) * (bx - x))
             half = min(dot / (2 * cross + 1e-6), MAX_HALF_EDGE)
-            edge = edge_of[a, b] - 1
+            a, b = min(a, b), max(a, b)
+            edge = latest[a]
+            while edge >= 0 and edges[edge, 1] != b:
+                edge = earlier[edge]
             if edge < 0:
                 edges[count, 0], edges[count, 1] = a, b
                 weights[count] = half + MAX_HALF_EDGE
+                earlier[count], latest[a] = latest[a], count
                 count += 1
-                edge_of[a, b] = edge_of[b, a] = count
             else:
                 weights[edge] += half - MAX_HALF_EDGE
     for edge in range(count):

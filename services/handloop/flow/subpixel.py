@@ -13,7 +13,7 @@ HALF_PX = 4
 SIDE = 2 * HALF_PX + 1
 AREA = SIDE * SIDE
 MAX_STEPS = 6
-SETTLED_PX = 0.03
+SETTLED_PX = 0.05
 MAX_SHIFT_PX = 3.0
 DAMPING = 0.01  # of the gradient energy: keeps a patch on a straight edge from sliding along it
 
@@ -22,7 +22,9 @@ DAMPING = 0.01  # of the gradient energy: keeps a patch on a straight edge from 
 def refine(
     before: Image, after: Image, points: Ints, guesses: Ints, offset_x: int, offset_y: int
 ) -> tuple[Floats, Floats]:
-    """(N, 2) vectors, and (N,) correlation of the aligned patches, 0 where alignment failed.
+    """(N, 2) vectors, and (N,) correlation of the aligned patches.
+
+    Where alignment fails, the vector is the guess and the correlation 0.
 
     Args:
         points: (N, 2) in `before`, more than HALF_PX from its edge.
@@ -31,8 +33,8 @@ def refine(
     """
     vectors = np.empty((len(points), 2), np.float32)
     likeness = np.zeros(len(points), np.float32)
-    work = np.empty((4, AREA), np.float32)
-    own, slope_x, slope_y, moved = work[0], work[1], work[2], work[3]
+    work = np.empty((5, AREA + SIDE), np.float32)
+    own, slope_x, slope_y, moved, spare = work[0], work[1], work[2], work[3], work[4]
     for i in range(len(points)):
         px, py = points[i, 0] - HALF_PX, points[i, 1] - HALF_PX
         for y in range(SIDE):
@@ -58,9 +60,9 @@ def refine(
             left, top = px + offset_x + guesses[i, 0] + u, py + offset_y + guesses[i, 1] + v
             inside = 0 <= left < after.shape[1] - SIDE and 0 <= top < after.shape[0] - SIDE
             if not inside or u * u + v * v > MAX_SHIFT_PX**2:
-                likeness[i] = 0
+                likeness[i], u, v = 0.0, 0.0, 0.0
                 break
-            _sample(after, left, top, moved)
+            _sample(after, left, top, spare, moved)
             moved_energy = _centre(moved) + 1e-3
             likeness[i] = _dot(moved, own) / math.sqrt(energy * moved_energy)
             scale = math.sqrt(energy / moved_energy) / (a * c - xy * xy)
@@ -74,16 +76,16 @@ def refine(
 
 
 @kernel
-def _sample(grey: Image, left: float, top: float, patch: Floats) -> None:
-    """Fill `patch` by bilinear interpolation."""
+def _sample(grey: Image, left: float, top: float, rows: Floats, patch: Floats) -> None:
+    """Fill `patch` by bilinear interpolation: across into `rows`, then down."""
     u, v = np.float32(left - int(left)), np.float32(top - int(top))
-    for y in range(SIDE):
-        upper, lower = grey[int(top) + y, int(left) :], grey[int(top) + y + 1, int(left) :]
+    for y in range(SIDE + 1):
+        line = grey[int(top) + y, int(left) :]
         for x in range(SIDE):
-            a, b = np.float32(upper[x]), np.float32(upper[x + 1])
-            c, d = np.float32(lower[x]), np.float32(lower[x + 1])
-            above, below = a + u * (b - a), c + u * (d - c)
-            patch[y * SIDE + x] = above + v * (below - above)
+            a, b = np.float32(line[x]), np.float32(line[x + 1])
+            rows[y * SIDE + x] = a + u * (b - a)
+    for k in range(AREA):
+        patch[k] = rows[k] + v * (rows[k + SIDE] - rows[k])
 
 
 @kernel
