@@ -1,0 +1,51 @@
+"""Writes a trained network as the ONNX file that `ProposalNet` runs."""
+
+from __future__ import annotations
+
+import copy
+import io
+import warnings
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from handloop.training.proposal.network import Network
+
+
+class _Shipped(nn.Module):
+    """Gives scores in place of logits, leaving Python less to do."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, image: Tensor) -> Tensor:
+        cells = self.network(image)
+        return torch.cat([cells[:, :1].sigmoid(), cells[:, 1:]], dim=1)
+
+
+def export(network: Network, path: Path) -> None:
+    """The exporter folds each batch norm into its convolution."""
+    buffer = io.BytesIO()
+    with warnings.catch_warnings():
+        # The newer exporter needs one more package, and writes source paths into the file.
+        warnings.simplefilter("ignore", DeprecationWarning)
+        torch.onnx.export(
+            _Shipped(copy.deepcopy(network)).eval(),
+            (torch.zeros((1, 96, 96, 3), dtype=torch.uint8),),
+            buffer,
+            input_names=["image"],
+            output_names=["cells"],
+            dynamic_axes={"image": {1: "height", 2: "width"}, "cells": {2: "rows", 3: "columns"}},
+            opset_version=17,
+            dynamo=False,
+        )
+    write_atomically(path, buffer.getvalue())
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f"{path.name}.partial")
+    partial.write_bytes(data)
+    partial.replace(path)

@@ -1,0 +1,181 @@
+"""The training loop: seeded, on one thread, and resumable without changing its result."""
+
+from __future__ import annotations
+
+import copy
+import io
+import logging
+import pickle
+from collections.abc import Sequence
+from dataclasses import astuple
+from pathlib import Path
+from random import Random
+
+import cv2
+import torch
+from torch.optim.swa_utils import update_bn
+from tqdm import tqdm
+
+from handloop.detection.proposal_net import ProposalNet
+from handloop.training.dataset import Example
+from handloop.training.proposal.canvas import Place
+from handloop.training.proposal.crops import CropMaker
+from handloop.training.proposal.export import export, write_atomically
+from handloop.training.proposal.muon import Muon
+from handloop.training.proposal.network import Network
+from handloop.training.proposal.photos import load_photo
+from handloop.training.proposal.targets import Batch
+from handloop.training.proposal.validation import average_precisions
+from handloop_types import BadInputError
+
+log = logging.getLogger(__name__)
+
+DEFAULT_STEPS = 50_000
+SAVE_EVERY_STEPS = 1500
+# (side, crops), in turn. Small crops teach most for their cost; large ones hold large hands, and
+# keep the net from leaning on the borders that every cell of a small crop can see.
+BATCH_SHAPES = ((128, 26), (96, 40), (128, 26), (160, 16), (128, 26), (96, 40), (224, 9))
+LEARNING_RATE, WEIGHT_DECAY = 2.5e-3, 0.03
+WARM_UP_STEPS, DECAY_SHARE = 100, 0.35
+AVERAGE_OVER_STEPS = 300
+NORM_BATCHES = 4 * len(BATCH_SHAPES)
+
+
+def train_proposal_net(
+    examples: Sequence[Example],
+    out_file: Path,
+    *,
+    seed: int = 0,
+    steps: int = DEFAULT_STEPS,
+    checkpoint: Path | None = None,
+) -> dict[str, float]:
+    """Train the net, and return its held-out AP for each data set.
+
+    Args:
+        out_file: the ONNX file, replaced by the net so far whenever the checkpoint is.
+        checkpoint: where progress is kept. If the file exists, training goes on from it.
+    """
+    if steps < 1:
+        raise BadInputError(f"steps must be at least 1, not {steps}")
+    usable = [example for example in examples if example.mask is None]
+    if not any(len(example.boxes) for example in usable if not example.held_out):
+        raise BadInputError("no labelled box is left to train on once some photos are held out")
+    torch.set_num_threads(1)
+    cv2.setNumThreads(1)
+    run = _Run(seed, len(usable))
+    if checkpoint is not None and checkpoint.exists():
+        run.restore(checkpoint)
+    photos = [(load_photo(e), e.held_out) for e in tqdm(usable, "reading photos", disable=None)]
+    held_out = [photo for photo, held in photos if held]
+    crops = CropMaker([photo for photo, held in photos if not held])
+    crops.false_alarms.extend(run.false_alarms)
+
+    def publish() -> dict[str, float]:
+        if checkpoint is not None:
+            run.save(checkpoint, crops)
+        export(run.averaged_network(crops), out_file)
+        scores = average_precisions(ProposalNet(out_file), held_out)
+        summary = ", ".join(f"{group} {score:.3f}" for group, score in scores.items())
+        log.info("step %d of %d: loss %.3f; held-out AP: %s", run.step, steps, run.loss, summary)
+        return scores
+
+    with tqdm(desc="proposal net", total=steps, initial=run.step, disable=None) as progress:
+        while run.step < steps:
+            run.advance(crops, rate_share(run.step, steps))
+            progress.update()
+            if run.step % SAVE_EVERY_STEPS == 0 and run.step < steps:
+                publish()
+    return publish()
+
+
+def rate_share(step: int, steps: int) -> float:
+    """Warm-up, a plateau, then a straight fall. A run may be lengthened while on the plateau."""
+    return min(
+        (step + 1) / min(WARM_UP_STEPS, steps / 10), 1, (steps - step) / (DECAY_SHARE * steps)
+    )
+
+
+class _Run:
+    """Everything that training changes."""
+
+    def __init__(self, seed: int, photo_count: int) -> None:
+        torch.manual_seed(seed)
+        self.seed, self.photo_count = seed, photo_count
+        self.step, self.loss = 0, 0.0
+        self.false_alarms: list[Place] = []
+        self.network = Network().to(memory_format=torch.channels_last)
+        self.average = copy.deepcopy(self.network)
+        named = dict(self.network.named_parameters())
+        inner = [named.pop(name) for name in list(named) if name.endswith("conv.weight")]
+        self.optimisers = [
+            Muon(inner, LEARNING_RATE, WEIGHT_DECAY),
+            torch.optim.AdamW(
+                named.values(), LEARNING_RATE, (0.9, 0.99), weight_decay=0, fused=True
+            ),
+        ]
+
+    def advance(self, crops: CropMaker, rate: float) -> None:
+        batch = self._batch(crops, self.step)
+        outputs = self.network(batch.images)
+        loss = batch.loss(outputs)
+        loss.backward()
+        for optimiser in self.optimisers:
+            optimiser.param_groups[0]["lr"] = LEARNING_RATE * rate
+            optimiser.step()
+            optimiser.zero_grad()
+        crops.false_alarms.extend(batch.false_alarms(outputs))
+        self.step += 1
+        share = 1 / min(1 + self.step / 10, AVERAGE_OVER_STEPS)
+        self.loss += share * (loss.item() - self.loss)
+        with torch.no_grad():
+            for mean, now in zip(self.average.parameters(), self.network.parameters(), strict=True):
+                mean.lerp_(now, share)
+
+    def averaged_network(self, crops: CropMaker) -> Network:
+        """Averaged weights need batch statistics of their own."""
+        crops = copy.copy(crops)
+        crops.false_alarms = crops.false_alarms.copy()  # looking must not change the run
+        count = min(NORM_BATCHES, self.step)
+        update_bn((self._batch(crops, step).images for step in range(count)), self.average)
+        network: Network = self.average
+        return network
+
+    def save(self, path: Path, crops: CropMaker) -> None:
+        buffer = io.BytesIO()
+        state = {
+            "run": (self.seed, self.photo_count),
+            "progress": (self.step, self.loss),
+            "false_alarms": [astuple(place) for place in crops.false_alarms],
+            "parts": [part.state_dict() for part in (self.network, self.average, *self.optimisers)],
+        }
+        torch.save(state, buffer)
+        write_atomically(path, buffer.getvalue())
+
+    def restore(self, path: Path) -> None:
+        try:
+            state = torch.load(path, weights_only=True)
+            seed, photo_count = state["run"]
+            self.step, self.loss = state["progress"]
+            self.false_alarms = [Place(*fields) for fields in state["false_alarms"]]
+            parts = (self.network, self.average, *self.optimisers)
+            for part, saved in zip(parts, state["parts"], strict=True):
+                part.load_state_dict(saved)
+        except (
+            OSError,
+            EOFError,
+            RuntimeError,
+            LookupError,
+            ValueError,
+            pickle.PickleError,
+        ) as error:
+            raise BadInputError(f"{path} is not a checkpoint of this net, or is damaged") from error
+        if (seed, photo_count) != (self.seed, self.photo_count):
+            raise BadInputError(
+                f"{path} is from a run with seed {seed} on {photo_count} photos, "
+                f"not seed {self.seed} on {self.photo_count}"
+            )
+
+    def _batch(self, crops: CropMaker, step: int) -> Batch:
+        random = Random(f"{self.seed}/{step}")
+        side, count = BATCH_SHAPES[step % len(BATCH_SHAPES)]
+        return Batch.of([crops.crop(side, random) for _ in range(count)], side)
