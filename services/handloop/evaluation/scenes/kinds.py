@@ -73,11 +73,16 @@ def _over_face(rng: Generator) -> Scene:
 
 
 def _post(rng: Generator) -> Scene:
+    """The hand lingers behind the post on its way out, and passes straight by on its way back."""
     side, out = _either_side(rng)
-    y = rng.uniform(225, 265)
-    start, end = (320 + 165 * out, y, 0.2 * out), (320 - 95 * out, y, -0.4 * out)
-    person = replace(_person(rng, _there_and_back(rng, side, start, end)), x=320 + 85 * out)
-    return Scene(people=(person,), occluders=(Post(320 + 20 * out, rng.uniform(90, 115)),))
+    home = Placement(320 + 170 * out, rng.uniform(225, 265), _size(rng), 0.1 * out)
+    behind = replace(home, x=320, roll=-0.1 * out)
+    away = replace(home, x=320 - 125 * out, roll=-0.4 * out)
+    leaves = 1.4 + rng.uniform(0.01, 0.35)
+    keys = {0.7: home, 1.4: behind, leaves: behind, leaves + 0.6: away, 2.7: away, 4.0: home}
+    hand = ScriptedHand(side, _alive(rng, _looped(keys), 8))
+    person = replace(_person(rng, hand), x=320 + 95 * out)
+    return Scene(people=(person,), occluders=(Post(320, rng.uniform(90, 115)),))
 
 
 def _second_person(rng: Generator) -> Scene:
@@ -100,10 +105,10 @@ def _leaving(rng: Generator) -> Scene:
 
 def _six_hands(rng: Generator) -> Scene:
     people = []
-    for x in (110, 320, 530):
-        right = _roaming(rng, "right", x - 52, 245, 10, size=72)
-        left = _roaming(rng, "left", x + 52, 285, 10, size=72)
-        people.append(replace(_person(rng, right, left), x=x, size=86))
+    for x in (122, 320, 518):
+        right = _roaming(rng, "right", x - 50, 235, 10, size=90)
+        left = _roaming(rng, "left", x + 50, 295, 10, size=90)
+        people.append(replace(_person(rng, right, left), x=x, y=115, size=88))
     return Scene(people=tuple(people))
 
 

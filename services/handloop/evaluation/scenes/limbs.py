@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +21,7 @@ _KNUCKLES_CM = np.array([0.0, 9.0, 0.0])
 _FOREARM_CM = 25.0
 _UPPER_ARM_CM = 27.0
 _WRIST_BEND = 0.6  # radians: about as far as a wrist goes sideways
-_REACH_CM = 30.0  # how far in front of its shoulder a hand is held
+_REACH_CM = 24.0  # how far in front of its shoulder a hand is held
 
 # Colours of the hand's parts, as amounts of its owner's skin, palm, a flushed palm and white.
 _SKIN, _PALM, _FLUSH, _WHITE = np.eye(4)
@@ -47,7 +49,7 @@ def pose_limb(
     frame[0] -= _KNUCKLES_CM
     frame = frame.reshape(-1, 3) @ turn.T
     # The left hand is held a little further out, so that crossing hands pass and do not merge.
-    origin = np.array([place.x, place.y, (_REACH_CM + 6 * outward) * scale])
+    origin = np.array([place.x, place.y, (_REACH_CM + 5 * outward) * scale])
 
     anchors, colours, flesh = _flesh()
     flesh = flesh.copy()
@@ -77,7 +79,7 @@ def _rotation(place: Placement, outward: int) -> Doubles:
     yaw = np.array([[cy, 0, sy], [0, 1, 0], [-sy, 0, cy]])
     pitch = np.array([[1, 0, 0], [0, cp, -sp], [0, sp, cp]])
     roll = np.array([[cr, -sr, 0], [sr, cr, 0], [0, 0, 1]])
-    return np.asarray(roll @ np.diag([-outward, -1, 1]) @ pitch @ yaw)
+    return roll @ np.diag([-outward, -1, 1]) @ pitch @ yaw
 
 
 def _elbow(wrist: Doubles, shoulder: Doubles, roll: float, outward: int, girth: float) -> Doubles:
@@ -88,14 +90,14 @@ def _elbow(wrist: Doubles, shoulder: Doubles, roll: float, outward: int, girth: 
     across = dy * math.cos(straight) - dx * math.sin(straight)
     angle = straight + _WRIST_BEND * math.tanh(across / 18)
     seen = min(max(along, 0.65 * _FOREARM_CM), _FOREARM_CM)  # the rest points at the camera
-    return np.asarray(wrist + (seen * math.cos(angle), seen * math.sin(angle), -16))
+    return wrist + np.array([seen * math.cos(angle), seen * math.sin(angle), -9])
 
 
 def _arm(
     wrist: Doubles, elbow: Doubles, shoulder: Doubles, girth: float, looks: Looks
 ) -> list[Doubles]:
     cloth = partial(capsule, colour=looks.shirt, blend=1.0, texture=looks.weave)
-    skin = partial(capsule, colour=looks.skin, blend=1.0)
+    skin = partial(capsule, colour=0.85 * looks.skin + 0.15 * looks.palm, blend=1.0)
     thick = (1 + girth) / 2
 
     def forearm(share: float, radius: float) -> tuple[float, ...]:
@@ -103,16 +105,15 @@ def _arm(
 
     if looks.long_sleeves:
         return [
-            cloth((*shoulder, 5 * girth), (*elbow, 4.5 * thick)),
-            cloth(forearm(0.36, 3.4), (*elbow, 4.5 * thick)),
-            skin(forearm(0.03, 2.55), forearm(0.3, 2.7), depth=0.7, blend=0.2),
+            cloth((*shoulder, 5 * girth), (*elbow, 4.3 * thick), fade=11 * girth),
+            cloth(forearm(0.3, 3.2), (*elbow, 4.3 * thick)),
+            skin(forearm(0.03, 2.55), forearm(0.25, 2.6), depth=0.6, blend=0.2),
         ]
     hem = shoulder + 0.45 * (elbow - shoulder)
     return [
-        skin((*hem, 4.1 * girth), (*elbow, 3.7 * thick)),
-        cloth((*shoulder, 5 * girth), (*hem, 5 * girth), blend=0.2),
-        skin(forearm(0.7, 3.7 * thick), (*elbow, 3.7 * thick)),
-        skin(forearm(0.03, 2.55), forearm(0.7, 3.7 * thick), depth=0.8),
+        skin((*hem, 3.7 * girth), (*elbow, 3.7 * thick)),
+        cloth((*shoulder, 5 * girth), (*hem, 4.9 * girth), blend=0.2, fade=11 * girth),
+        skin(forearm(0.03, 2.5), (*elbow, 3.9 * thick), depth=0.7),
     ]
 
 
@@ -148,14 +149,14 @@ def _flesh() -> tuple[Doubles, Doubles, Doubles]:
     ends, colours, rows = [], [], []
 
     def add(
-        a: Doubles, b: Doubles, radii: tuple[float, float], colour: Doubles, **how: float
+        a: Doubles, b: Doubles, radii: tuple[float, float], colour: Doubles, **how: Any
     ) -> None:
         ends.append((a, b))
         colours.append(colour)
-        rows.append(capsule((0, 0, 0, radii[0]), (0, 0, 0, radii[1]), (0, 0, 0), **how))  # type: ignore[arg-type]
+        rows.append(capsule((0, 0, 0, radii[0]), (0, 0, 0, radii[1]), (0, 0, 0), **how))
 
     for knuckle, side in ((5, 1.1), (9, 0.4), (13, -0.4), (17, -1.1)):
-        add(_at(0, side=side), _at(knuckle), (1.7, 1.3), _SKIN, blend=0.9)
+        add(_at(0, side=side), _at(knuckle), (1.6, 1.3), _SKIN, blend=0.9)
     add(_at(5, 0, 0.03, pad=0.2), _at(17, 0, 0.03, pad=0.1), (1.25, 1.15), _SKIN, blend=0.9)
     add(_at(0, 17, 0.3, 0.5, -1.1), _at(17, 0, 0.2, 0.1, -0.3), (1.65, 1.25), _SKIN, blend=0.9)
     add(_at(2), _at(5, 0, 0.2), (0.9, 1.0), _SKIN, blend=0.9)
@@ -164,7 +165,7 @@ def _flesh() -> tuple[Doubles, Doubles, Doubles]:
     add(_at(3), _at(4, 3, 0.1), (1.08, 0.88), _SKIN, blend=0.3)
     fingers = ((5, 1.0), (9, 1.02), (13, 0.96), (17, 0.86))
     for root, girth in fingers:
-        radii = girth * np.array([1.08, 0.98, 0.87, 0.76])
+        radii = girth * np.array([1.12, 1.02, 0.91, 0.8])
         for bone in range(3):
             end = _at(root + bone + 1, root + bone, 0.1 if bone == 2 else 0)
             add(_at(root + bone), end, (radii[bone], radii[bone + 1]), _SKIN, blend=0.35)
@@ -191,7 +192,7 @@ def _flesh() -> tuple[Doubles, Doubles, Doubles]:
         ),
         (_at(0, pad=1.6, side=-1.8), _at(0, pad=1.6, side=1.8)),
     ):
-        for a, b in zip(crease, crease[1:], strict=False):
+        for a, b in pairwise(crease):
             line(a, b, (0.07, 0.07), paint=0.4)
     for root, girth in ((1, 1.15), *fingers):
         tip = root + 3

@@ -55,8 +55,8 @@ POSES = {
     "fist": Pose(_THUMB_ACROSS, _CURLED),
     "point": Pose(_THUMB_ACROSS, ((5, 4, 4, 2), *_CURLED[1:])),
     "peace": Pose(_THUMB_ACROSS, ((13, 4, 4, 2), (-7, 4, 4, 2), *_CURLED[2:])),
-    "pinch": Pose((36, 32, 16, 42, -16, 35), ((20, 48, 55, 32), *_FANNED)),
-    "unpinch": Pose((46, 25, 42, 28, 36, 25), ((18, 20, 28, 16), *_FANNED)),
+    "pinch": Pose((33, 31, 10, 40, -18, 35), ((27, 48, 58, 32), *_FANNED)),
+    "unpinch": Pose((46, 25, 42, 28, 36, 25), ((20, 24, 32, 18), *_FANNED)),
 }
 
 

@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
+import math
+
 import cv2
 import numpy as np
 
+from handloop.evaluation.scenes.lighting import Light
 from handloop.evaluation.scenes.script import Post
-from handloop.evaluation.scenes.sculpting import Light
 from handloop.evaluation.scenes.sprites import Sprite
 from handloop.evaluation.scenes.textures import mottle
 from handloop.imaging.arrays import Doubles, Image
 
 _HEIGHT = 480  # the room is drawn this tall, then scaled
 _WOOD = np.array([72.0, 108, 150])
-
-
-def choose_light(rng: np.random.Generator) -> Light:
-    direction = np.array([rng.uniform(-0.6, 0.6), rng.uniform(-0.6, -0.25), 0.85])
-    x, y, z = direction / np.linalg.norm(direction)
-    warmth, gain = rng.uniform(-0.04, 0.05), rng.uniform(0.92, 1.05)
-    return Light((x, y, z), (gain * (1 - warmth), gain, gain * (1 + warmth)))
+_WALLS = np.array(
+    [[208, 220, 228], [224, 214, 200], [196, 208, 196], [216, 216, 218], [186, 206, 222]]
+)
 
 
 def draw_room(width: int, height: int, light: Light, rng: np.random.Generator) -> Image:
@@ -35,20 +33,21 @@ def draw_room(width: int, height: int, light: Light, rng: np.random.Generator) -
     shape = _HEIGHT, room.width
     towards_lamp = np.linspace(-1, 1, room.width) * light.direction[0]
     gain = 0.92 + 0.2 * towards_lamp + 0.05 * mottle(rng, shape, (4, 5))
-    gain += 0.015 * mottle(rng, shape, (120, 160))
+    gain += 0.008 * mottle(rng, shape, (160, 210))
     lit = cv2.GaussianBlur(room.image, (0, 0), 0.9) * gain[..., None] * light.tint
     return np.asarray(cv2.resize(lit.clip(0, 255).astype(np.uint8), (width, height)), np.uint8)
 
 
 def draw_post(post: Post, height: int, light: Light, rng: np.random.Generator) -> Sprite:
-    shape = height, max(round(post.width), 1)
+    shape = height, math.ceil(post.width)
     across = np.linspace(-0.97, 0.97, shape[1])
     facing = across * light.direction[0] + np.sqrt(1 - across**2) * light.direction[2]
     gain = 0.45 + 0.55 * facing.clip(0) + 0.03 * mottle(rng, shape, (30, 24))
     pixels = np.full((*shape, 4), 255, np.uint8)
     colour = rng.uniform(0.85, 1, 3) * rng.uniform(110, 210)
     pixels[..., :3] = (gain[..., None] * colour).clip(0, 255)
-    return Sprite(pixels, round(post.x - post.width / 2), 0, np.zeros(shape, np.uint8))
+    pixels = np.pad(pixels, ((0, 1), (1, 1), (0, 0)))  # a clear rim, for moving by part of a pixel
+    return Sprite(pixels, round(post.x - post.width / 2) - 1, 0, np.zeros_like(pixels[..., 0]))
 
 
 class _Room:
@@ -59,7 +58,7 @@ class _Room:
         self.floor = int(rng.integers(405, 445))
         self.wood = _WOOD * rng.uniform(0.6, 1.25)
         self.image = np.empty((_HEIGHT, width, 3), np.uint8)
-        self.image[:] = rng.uniform(0.86, 1, 3) * rng.uniform(165, 225)
+        self.image[:] = rng.choice(_WALLS) * rng.uniform(0.85, 1.03)
         for top in range(self.floor, _HEIGHT, 12):
             self._block(0, top, width, top + 12, self.wood * rng.uniform(0.7, 0.85))
         self._block(0, self.floor - 12, width, self.floor, np.full(3, 222.0))

@@ -11,18 +11,19 @@ import cv2
 import numpy as np
 
 from handloop.evaluation.scenes.body import HEAD_CM, SHOULDER_CM, Looks, body_capsules, choose_looks
+from handloop.evaluation.scenes.lighting import Light, choose_light
 from handloop.evaluation.scenes.limbs import Limb, pose_limb
 from handloop.evaluation.scenes.poses import HAND_CM
-from handloop.evaluation.scenes.room import choose_light, draw_post, draw_room
+from handloop.evaluation.scenes.room import draw_post, draw_room
 from handloop.evaluation.scenes.script import Drift, Person, Post
-from handloop.evaluation.scenes.sculpting import OWNER, PAINT, Light, placed, sculpt
-from handloop.evaluation.scenes.sprites import Sprite
+from handloop.evaluation.scenes.sculpting import OWNER, PAINT, placed, sculpt
+from handloop.evaluation.scenes.sprites import Sprite, between_pixels
 from handloop.imaging.arrays import Bytes, Image
 from handloop.imaging.boxes import landmark_box
 from handloop_types import BadInputError, Box, Points, Side
 
 _NOISE_SLACK = 64  # each frame cuts its noise from a sheet this much larger than the picture
-_LENS_BLUR_PX = 0.6
+_LENS_BLUR_PX = 0.55
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ class TrueHand:
     arm: float
     """Direction from wrist to elbow in radians, clockwise from +x."""
     visible: float
-    """The share of the hand that is neither hidden nor outside the picture."""
+    """The share of the hand that is neither hidden nor outside the picture, to a few hundredths."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +56,12 @@ class _Stage:
 
     light: Light
     room: Image
+    """If it moves, it is tiled 3x3 with its mirror images, so that any window can be cut."""
     looks: list[Looks]
     bodies: list[Sprite]
     posts: list[Sprite]
-    noise: np.ndarray
+    noise: Bytes
+    """With 128 for none."""
 
 
 @dataclass(frozen=True)
@@ -110,6 +113,7 @@ class Scene:
             own = _pose_limbs(person, looks, len(limbs) + 1, time_s)
             if own:
                 capsules = np.vstack([limb.capsules for limb in own])
+                # Fixed for the whole scene, so that textures do not swim.
                 px_per_cm = max(hand.at(0).size for hand in person.hands) / HAND_CM
                 arms = sculpt(capsules, stage.light, px_per_cm, (self.width, self.height))
                 arms.paste(image, owners)
@@ -129,16 +133,17 @@ class Scene:
         looks = [choose_looks(person, for_people) for person in self.people]
         sheet = (self.height + _NOISE_SLACK, self.width + _NOISE_SLACK)
         grey, colour = (for_noise.standard_normal((*sheet, n), np.float32) for n in (1, 3))
+        noise = 128.5 + self.noise * (0.8 * grey + 0.6 * colour)
+        room = draw_room(self.width, self.height, light, for_room)
+        if self.background_motion is not None:
+            room = np.pad(room, ((0, 2 * self.height), (0, 2 * self.width), (0, 0)), "symmetric")
         return _Stage(
             light=light,
-            room=draw_room(self.width, self.height, light, for_room),
+            room=room,
             looks=looks,
             bodies=[_draw_body(*pair, light) for pair in zip(self.people, looks, strict=True)],
             posts=[draw_post(post, self.height, light, for_posts) for post in self.occluders],
-            noise=(self.noise * (0.8 * grey + 0.6 * colour))
-            .round()
-            .clip(-127, 127)
-            .astype(np.int8),
+            noise=noise.clip(0, 255).astype(np.uint8),
         )
 
     def _background(self, time_s: float) -> Image:
@@ -146,16 +151,16 @@ class Scene:
         if self.background_motion is None:
             return room.copy()
         dx, dy = self.background_motion(time_s)
-        shift = np.array([[1, 0, dx], [0, 1, dy]], np.float64)
-        moved = cv2.warpAffine(room, shift, room.shape[1::-1], borderMode=cv2.BORDER_REFLECT)
-        return np.asarray(moved, np.uint8)
+        left, top = math.floor(-dx), math.floor(-dy)
+        window = room[top % (2 * self.height) :, left % (2 * self.width) :]
+        return between_pixels(window[: self.height + 1, : self.width + 1], -dx - left, -dy - top)
 
     def _photograph(self, image: Image, time_s: float) -> Image:
         rng = np.random.default_rng([self.seed, abs(round(time_s * 1e6))])
         x, y = rng.integers(_NOISE_SLACK, size=2)
         noise = self._stage.noise[y : y + self.height, x : x + self.width]
         blurred = cv2.GaussianBlur(image, (3, 3), _LENS_BLUR_PX)
-        return np.asarray(cv2.add(blurred, noise, dtype=cv2.CV_8U), np.uint8)
+        return np.asarray(cv2.addWeighted(blurred, 1, noise, 1, -128), np.uint8)
 
 
 def _drifted(sprite: Sprite, drift: Drift | None, time_s: float) -> Sprite:
@@ -189,12 +194,15 @@ def _truth(hand_id: int, side: Side, limb: Limb, owners: Bytes) -> TrueHand:
 
 
 def _visible_share(hand_id: int, limb: Limb, owners: Bytes) -> float:
-    """Sampled along the hand's bones, each weighted by its area."""
+    """Sampled on a grid over the hand's silhouette, kept a little inside its soft edge."""
     solid = limb.capsules[(limb.capsules[:, OWNER] == hand_id) & (limb.capsules[:, PAINT] == 0)]
-    start, step = solid[:, 0:2], solid[:, 4:6] - solid[:, 0:2]
-    points = start + np.linspace(0.3, 0.95, 6)[:, None, None] * step
-    x, y = np.rint(points).astype(int).transpose(2, 0, 1)
-    seen = (x >= 0) & (x < owners.shape[1]) & (y >= 0) & (y < owners.shape[0])
-    seen[seen] = owners[y[seen], x[seen]] == hand_id
-    area = (np.hypot(*step.T) + solid[:, 3]) * solid[:, 3]
-    return float(np.average(seen.mean(axis=0), weights=area))
+    ends, radii = solid[:, :8].reshape(-1, 2, 4)[..., :2], solid[:, [3, 7]].min(axis=1)
+    step, corner = radii.min() / 3, ends.min(axis=(0, 1)) - radii.max()
+    cells = np.rint((ends - corner) / step).astype(int)
+    silhouette = np.zeros(cells.max(axis=(0, 1))[::-1] + math.ceil(radii.max() / step), np.uint8)
+    widths = np.maximum(2 * ((radii - 0.7) // step - 1), 1).astype(int)
+    for (start, end), width in zip(cells.tolist(), widths.tolist(), strict=True):
+        cv2.line(silhouette, start, end, 1, width)
+    y, x = np.rint(np.argwhere(silhouette) * step + corner[::-1]).astype(int).T
+    inside = (x >= 0) & (x < owners.shape[1]) & (y >= 0) & (y < owners.shape[0])
+    return float(np.sum(owners[y[inside], x[inside]] == hand_id) / len(x))

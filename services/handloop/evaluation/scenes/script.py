@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from bisect import bisect_right
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -36,6 +37,8 @@ class Placement:
 
     def __post_init__(self) -> None:
         as_pose(self.pose)
+        if not math.isfinite(self.x + self.y + self.size + self.roll + self.yaw + self.pitch):
+            raise BadInputError(f"A hand's placement must hold finite numbers, not {self}.")
         if not self.size > 0:
             raise BadInputError(f"A hand's size must be above 0 pixels, not {self.size}.")
 
@@ -121,3 +124,7 @@ class Post:
     """Of its middle."""
     width: float = 100.0
     drift: Drift | None = None
+
+    def __post_init__(self) -> None:
+        if not self.width > 0:
+            raise BadInputError(f"A post's width must be above 0 pixels, not {self.width}.")

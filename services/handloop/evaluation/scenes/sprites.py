@@ -23,22 +23,31 @@ class Sprite:
 
     def moved(self, dx: float, dy: float) -> Sprite:
         """Shifted by any fraction of a pixel; the owners follow to the whole pixel."""
-        whole_x, whole_y = math.floor(dx), math.floor(dy)
-        shift = np.array([[1, 0, dx - whole_x], [0, 1, dy - whole_y]], np.float64)
-        pixels = np.asarray(cv2.warpAffine(self.pixels, shift, self.owners.shape[::-1]), np.uint8)
-        return Sprite(pixels, self.left + whole_x, self.top + whole_y, self.owners)
+        left, top = math.ceil(dx), math.ceil(dy)
+        pixels = between_pixels(self.pixels, left - dx, top - dy)
+        return Sprite(pixels, self.left + left, self.top + top, self.owners)
 
     def paste(self, image: Image, owners: Bytes) -> None:
         """Draw onto an image, and record in `owners` what it shows and hides."""
         _paste(self.pixels, self.owners, self.left, self.top, image, owners)
 
 
+def between_pixels(image: Bytes, dx: float, dy: float) -> Bytes:
+    """Sample an image up to one pixel right and down, losing its last row and column.
+
+    Two weighted sums take a fraction of the time of a general warp.
+    """
+    across = cv2.addWeighted(image[:, :-1], 1 - dx, image[:, 1:], dx, 0)
+    return np.asarray(cv2.addWeighted(across[:-1], 1 - dy, across[1:], dy, 0), np.uint8)
+
+
 @kernel
 def _paste(pixels: Bytes, own: Bytes, left: int, top: int, image: Image, owners: Bytes) -> None:
-    for y in range(max(top, 0), min(top + own.shape[0], owners.shape[0])):
-        for x in range(max(left, 0), min(left + own.shape[1], owners.shape[1])):
-            v, u = y - top, x - left
-            alpha = int(pixels[v, u, 3])
+    for row in range(max(top, 0), min(top + pixels.shape[0], owners.shape[0])):
+        y, v = np.uint32(row), np.uint32(row - top)  # unsigned indices need no test for a sign
+        for column in range(max(left, 0), min(left + pixels.shape[1], owners.shape[1])):
+            x, u = np.uint32(column), np.uint32(column - left)
+            alpha = np.int32(pixels[v, u, 3])
             if alpha == 0:
                 continue
             for k in range(3):

@@ -34,13 +34,14 @@ def tiles() -> Floats:
     rng = np.random.default_rng(0)
 
     def noise(down: int, across: int) -> Floats:
-        return mottle(rng, (TILE, TILE), (down, across))
+        half = mottle(rng, (TILE // 2, TILE // 2), (down // 2, across // 2))
+        return np.pad(half, (0, TILE // 2), "symmetric")  # so that it repeats without a seam
 
     bands = np.tanh(3 * np.sin(np.arange(TILE) * 16 * np.pi / TILE))
-    folds = 1 + 0.06 * noise(9, 14) + 0.025 * noise(48, 48)
+    folds = 1 + 0.04 * noise(8, 18) + 0.025 * noise(48, 48)
     patterns = {
         Texture.SKIN: 1 + 0.018 * noise(20, 20) + 0.018 * noise(64, 64),
-        Texture.HAIR: 1 + 0.2 * noise(8, 80),
+        Texture.HAIR: 1 + 0.13 * noise(8, 80),
         Texture.PLAIN: folds,
         Texture.STRIPES: folds * (0.9 + 0.18 * bands[:, None]),
         Texture.CHECKS: folds * (0.92 + 0.11 * (bands[:, None] + bands)),
