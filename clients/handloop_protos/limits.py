@@ -1,0 +1,25 @@
+"""What a server accepts. The SDK checks the same limits, so that it can refuse before sending."""
+
+import re
+
+from handloop_types import BadInputError
+
+MAX_FRAME_PIXELS = 16_000_000  # well over 4K, and in BGRA still within one message
+MAX_MESSAGE_BYTES = 64 * 2**20
+
+_SESSION_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
+
+
+def check_pixels(width: int, height: int, limit: int = MAX_FRAME_PIXELS) -> None:
+    if width * height == 0:
+        raise BadInputError(f"the image is empty ({width}x{height})")
+    if width * height > limit:
+        raise BadInputError(f"the image is {width}x{height}; the limit is {limit:,} pixels")
+
+
+def check_session_id(session_id: str) -> None:
+    if not isinstance(session_id, str) or not _SESSION_ID.fullmatch(session_id):
+        raise BadInputError(
+            "a session name must be 1 to 64 letters, digits, dots, dashes or underscores, "
+            f"starting with a letter or digit, not {session_id!r:.80}"
+        )
