@@ -1,0 +1,68 @@
+"""Photos, as upright 8-bit BGR.
+
+Pillow decodes them because it tells a picture's size before it allocates the pixels, and raises on
+a truncated file. OpenCV does neither reliably.
+"""
+
+from __future__ import annotations
+
+import io
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import PIL.Image
+import PIL.ImageOps
+from numpy.typing import NDArray
+
+from handloop_client.files import check_file
+from handloop_protos.limits import check_pixels
+from handloop_types import BadInputError
+
+Image = NDArray[np.uint8]
+"""(H, W, 3) BGR."""
+
+FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF", "PPM")
+MAX_PHOTO_PIXELS = 64_000_000
+
+
+def read_image(path: str | os.PathLike[str]) -> Image:
+    """Read a photo. Grey and 16-bit pictures are converted, and alpha is dropped."""
+    path = Path(path)
+    check_file(path)
+    try:
+        return decode_image(path.read_bytes(), FORMATS, MAX_PHOTO_PIXELS)
+    except OSError as error:
+        raise BadInputError(f"{path} cannot be read: {error.strerror}") from error
+    except BadInputError as error:
+        raise BadInputError(f"{path}: {error}") from error
+
+
+def decode_image(data: bytes, formats: Sequence[str], max_pixels: int) -> Image:
+    """Decode the bytes of a picture file, unless its header says that it is too large."""
+    try:
+        with PIL.Image.open(io.BytesIO(data), formats=list(formats)) as picture:
+            check_pixels(picture.width, picture.height, max_pixels)
+            PIL.ImageOps.exif_transpose(picture, in_place=True)
+            return _as_bgr(picture)
+    except BadInputError:
+        raise
+    except PIL.UnidentifiedImageError as error:
+        raise BadInputError(f"the data is not a readable image ({', '.join(formats)})") from error
+    except PIL.Image.DecompressionBombError as error:
+        raise BadInputError(f"the image is over the limit of {max_pixels:,} pixels") from error
+    except Exception as error:  # Pillow's decoders raise many types on damaged data
+        raise BadInputError(f"the image is truncated or damaged ({error})") from error
+
+
+def _as_bgr(picture: PIL.Image.Image) -> Image:
+    # Pillow's own conversion clips deep grey at 255 instead of scaling it.
+    if picture.mode.startswith("I") or picture.mode == "F":
+        white = 1 if picture.mode == "F" else 65535
+        grey = np.nan_to_num(np.asarray(picture) * (255 / white)).round().clip(0, 255)
+        picture = PIL.Image.fromarray(grey.astype(np.uint8))
+    if picture.mode != "RGB":
+        picture = picture.convert("RGB")
+    pixels = np.frombuffer(bytearray(picture.tobytes("raw", "BGR")), np.uint8)
+    return pixels.reshape(picture.height, picture.width, 3)

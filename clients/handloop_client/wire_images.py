@@ -1,0 +1,66 @@
+"""Pictures to messages and back."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+
+from handloop_client.stills import Image, decode_image
+from handloop_protos.limits import MAX_FRAME_PIXELS, check_pixels
+from handloop_protos.v1 import types_pb2
+from handloop_types import BadInputError
+
+_FORMATS = {
+    1: types_pb2.PIXEL_FORMAT_GREY,
+    3: types_pb2.PIXEL_FORMAT_BGR,
+    4: types_pb2.PIXEL_FORMAT_BGRA,
+}
+_CHANNELS = {pixel_format: channels for channels, pixel_format in _FORMATS.items()}
+_JPEG_MAX_SIDE = 65500
+
+
+def image_to_message(image: Image, jpeg_quality: int | None = None) -> types_pb2.Image:
+    """Pack a grey, BGR or BGRA picture: raw, unless a JPEG quality is given."""
+    if not isinstance(image, np.ndarray) or image.dtype != np.uint8:
+        kind = getattr(image, "dtype", type(image).__name__)
+        raise BadInputError(f"an image must be a numpy array of uint8, not {kind}")
+    channels = image.shape[2] if image.ndim == 3 else 1
+    if image.ndim not in (2, 3) or channels not in _FORMATS:
+        raise BadInputError(f"an image must be (H, W) or (H, W, 1, 3 or 4), not {image.shape}")
+    height, width = image.shape[:2]
+    check_pixels(width, height)
+    if jpeg_quality is None:
+        raw = types_pb2.RawImage(
+            width=width, height=height, format=_FORMATS[channels], pixels=image.tobytes()
+        )
+        return types_pb2.Image(raw=raw)
+    if max(width, height) > _JPEG_MAX_SIDE:
+        raise BadInputError(f"the image is {width}x{height}; JPEG allows {_JPEG_MAX_SIDE} a side")
+    _, encoded = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, jpeg_quality])
+    return types_pb2.Image(jpeg=encoded.tobytes())
+
+
+def image_from_message(message: types_pb2.Image) -> Image:
+    """Unpack a picture. A raw one keeps its 1, 3 or 4 channels, and is read-only."""
+    match message.WhichOneof("content"):
+        case "raw":
+            return _from_raw(message.raw)
+        case "jpeg":
+            return decode_image(message.jpeg, ["JPEG"], MAX_FRAME_PIXELS)
+        case "png":
+            return decode_image(message.png, ["PNG"], MAX_FRAME_PIXELS)
+    raise BadInputError("the frame has no image")
+
+
+def _from_raw(raw: types_pb2.RawImage) -> Image:
+    if raw.format not in _CHANNELS:
+        raise BadInputError("a raw image needs a format: BGR, BGRA or GREY")
+    check_pixels(raw.width, raw.height)
+    channels = _CHANNELS[raw.format]
+    pixels = np.frombuffer(raw.pixels, np.uint8)
+    if pixels.size != (needed := raw.height * raw.width * channels):
+        raise BadInputError(
+            f"a raw image of {raw.width}x{raw.height}x{channels} needs {needed:,} bytes, "
+            f"not {pixels.size:,}"
+        )
+    return pixels.reshape(raw.height, raw.width, channels)
