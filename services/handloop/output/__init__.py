@@ -1,0 +1,1 @@
+"""Results as files: JSON lines, CSV, MOTChallenge, COCO and annotated video."""

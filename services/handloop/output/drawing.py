@@ -1,0 +1,145 @@
+"""Hands drawn over their frame: box, label, trail, contour and landmarks."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from itertools import pairwise
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from handloop.imaging.arrays import Image, Ints
+from handloop_types import FrameResult, Hand, Points
+
+Colour = tuple[int, int, int]
+
+TRAIL_S = 0.8
+# BGR. Bright, and far from the colours of skin.
+_PALETTE: tuple[Colour, ...] = (
+    (255, 200, 40),
+    (90, 235, 120),
+    (235, 110, 255),
+    (40, 220, 255),
+    (255, 140, 140),
+    (200, 245, 70),
+)
+_WHITE, _INK = (255, 255, 255), (28, 24, 20)
+_BONES = ((0, 1, 2, 3, 4), (0, 5, 6, 7, 8), (9, 10, 11, 12), (13, 14, 15, 16), (0, 17, 18, 19, 20))
+_KNUCKLES = (5, 9, 13, 17)
+_SHIFT = 4  # OpenCV draws between pixels when given this many fractional bits
+_FONT = cv2.FontFace("sans")
+
+
+def hand_colour(hand_id: int) -> Colour:
+    return _PALETTE[(hand_id - 1) % len(_PALETTE)]
+
+
+class Annotator:
+    """Draws one session's frames in order, and remembers where the hands have been."""
+
+    def __init__(self) -> None:
+        self._recent: deque[FrameResult] = deque(maxlen=240)  # bounded even if time stands still
+
+    def draw(self, image: Image, result: FrameResult) -> Image:
+        """An annotated copy of the (H, W, 3) BGR picture that gave this result."""
+        self._remember(result)
+        canvas = image.copy()
+        unit = max(1.0, math.sqrt(result.width * result.height) / 480)  # the thinnest line
+        for hand in result.hands:
+            _draw_trail(canvas, self._trail(hand.id), hand_colour(hand.id), unit)
+        for hand in result.hands:
+            _draw_hand(canvas, hand, unit)
+        return canvas
+
+    def _remember(self, result: FrameResult) -> None:
+        recent = self._recent
+        if recent and (
+            (recent[-1].width, recent[-1].height) != (result.width, result.height)
+            or result.time_s < recent[-1].time_s
+        ):
+            recent.clear()
+        recent.append(result)
+        while result.time_s - recent[0].time_s > TRAIL_S:
+            recent.popleft()
+
+    def _trail(self, hand_id: int) -> Points:
+        boxes = np.array(
+            [hand.box for past in self._recent for hand in past.hands if hand.id == hand_id],
+            np.float32,
+        )
+        return (boxes[:, :2] + boxes[:, 2:]) / 2
+
+
+def _draw_hand(canvas: Image, hand: Hand, unit: float) -> None:
+    colour = hand_colour(hand.id)
+    if hand.contour is not None and len(hand.contour) > 2:
+        _tint(canvas, hand.contour, colour)
+        _line(canvas, hand.contour, colour, unit, closed=True)
+    _draw_box(canvas, hand, colour, unit)
+    if hand.landmarks is not None:
+        _draw_landmarks(canvas, hand.landmarks, colour)
+    _draw_label(canvas, hand, colour, unit)
+
+
+def _draw_landmarks(canvas: Image, landmarks: Points, colour: Colour) -> None:
+    """Sized by the hand rather than the frame, so that they do not bury a distant one."""
+    radius = max(1.0, float(np.ptp(landmarks, axis=0).max()) / 60)
+    for chain in (*_BONES, _KNUCKLES):
+        _line(canvas, landmarks[list(chain)], _WHITE, radius / 2)
+    for point in landmarks:
+        _dot(canvas, point, colour, radius)
+
+
+def _draw_box(canvas: Image, hand: Hand, colour: Colour, unit: float) -> None:
+    """A box that is only a prediction has its corners and no sides."""
+    x0, y0, x1, y1 = hand.box
+    if hand.observed:
+        _line(canvas, [(x0, y0), (x1, y0), (x1, y1), (x0, y1)], colour, unit, closed=True)
+    reach = 0.18 * min(x1 - x0, y1 - y0)
+    for x, dx in ((x0, reach), (x1, -reach)):
+        for y, dy in ((y0, reach), (y1, -reach)):
+            _line(canvas, [(x + dx, y), (x, y), (x, y + dy)], colour, 2.2 * unit)
+
+
+def _draw_label(canvas: Image, hand: Hand, colour: Colour, unit: float) -> None:
+    text = f"#{hand.id} {hand.side}" if hand.side else f"#{hand.id}"
+    size, pad = round(14 * unit), round(4 * unit)
+    width = cv2.getTextSize((0, 0), text, (0, 0), _FONT, size, 600)[2] + 2 * pad
+    height = size + pad
+    x = max(0, min(round(hand.box[0] - unit), canvas.shape[1] - width))
+    y = max(0, min(round(hand.box[1]), canvas.shape[0]) - height)
+    cv2.rectangle(canvas, (x, y), (x + width, y + height), colour, cv2.FILLED)
+    cv2.putText(canvas, text, (x + pad, y + height - pad), _INK, _FONT, size, 600)
+
+
+def _draw_trail(canvas: Image, trail: Points, colour: Colour, unit: float) -> None:
+    for index, segment in enumerate(pairwise(trail), 2):
+        _line(canvas, segment, colour, 3 * unit * index / len(trail))
+
+
+def _tint(canvas: Image, outline: Points, colour: Colour) -> None:
+    x0, y0 = np.floor(outline.min(axis=0)).clip(0).astype(int)
+    x1, y1 = np.ceil(outline.max(axis=0)).clip(0).astype(int)
+    region = canvas[y0:y1, x0:x1]
+    if region.size:
+        filled = region.copy()
+        cv2.fillPoly(filled, [_fixed(outline - (x0, y0))], colour, cv2.LINE_AA, _SHIFT)
+        region[:] = cv2.addWeighted(region, 0.8, filled, 0.2, 0)
+
+
+def _line(
+    canvas: Image, points: ArrayLike, colour: Colour, width: float, closed: bool = False
+) -> None:
+    thickness = max(1, round(width))
+    cv2.polylines(canvas, [_fixed(points)], closed, colour, thickness, cv2.LINE_AA, _SHIFT)
+
+
+def _dot(canvas: Image, point: ArrayLike, colour: Colour, radius: float) -> None:
+    centre = _fixed(point).tolist()
+    cv2.circle(canvas, centre, round(radius * 2**_SHIFT), colour, cv2.FILLED, cv2.LINE_AA, _SHIFT)
+
+
+def _fixed(points: ArrayLike) -> Ints:
+    return (np.asarray(points) * 2**_SHIFT).round().astype(np.int32)

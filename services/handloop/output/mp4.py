@@ -1,0 +1,93 @@
+"""Video that browsers play: H.264, 4:2:0, with the index first."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import cv2
+from av.video.reformatter import (
+    ColorPrimaries,
+    ColorRange,
+    Colorspace,
+    ColorTrc,
+    VideoReformatter,
+)
+
+from handloop.imaging.arrays import Image
+
+_TICKS_PER_S = 90_000
+_MIN_STEP_TICKS = 90  # players drop a frame that shares its time with another
+_USUAL_STEP_S = 1 / 30
+_MAX_STEP_S = 3600.0  # MP4 cannot hold a frame that lasts many hours
+
+
+class Mp4Writer:
+    """The first frame sets the size; a frame of another size is fitted inside, between bars."""
+
+    def __init__(self, path: Path) -> None:
+        self._container = av.open(
+            str(path.absolute()), "w", format="mp4", options={"movflags": "+faststart"}
+        )
+        self._stream: av.VideoStream | None = None
+        self._reformatter = VideoReformatter()
+        self._last_time_s: float | None = None
+        self._clock_s = 0.0
+        self._ticks = -_MIN_STEP_TICKS
+
+    def write(self, image: Image, time_s: float) -> None:
+        if self._stream is None:
+            self._stream = self._add_stream(image)
+        stream = self._stream
+        frame = self._reformatter.reformat(
+            av.VideoFrame.from_ndarray(_fitted(image, stream.width, stream.height), "bgr24"),
+            format="yuv420p",
+            dst_colorspace=Colorspace.ITU709,
+            dst_color_range=ColorRange.MPEG,
+        )
+        frame.pts, frame.time_base = self._advance(time_s), Fraction(1, _TICKS_PER_S)
+        self._container.mux(stream.encode(frame))
+
+    def close(self) -> None:
+        with self._container:
+            if self._stream is not None:
+                self._container.mux(self._stream.encode(None))
+
+    def _add_stream(self, first: Image) -> av.VideoStream:
+        # Without B-frames a file's duration is right however unevenly its frames are spaced.
+        options = {"crf": "20", "preset": "veryfast", "bf": "0"}
+        stream = self._container.add_stream("libx264", rate=30, options=options)
+        assert isinstance(stream, av.VideoStream)
+        height, width = first.shape[:2]
+        codec = stream.codec_context
+        codec.width, codec.height = width + width % 2, height + height % 2  # 4:2:0 needs even sides
+        codec.pix_fmt = "yuv420p"
+        codec.time_base = Fraction(1, _TICKS_PER_S)
+        # Untagged, players guess the colours from the size.
+        codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
+        codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
+        return stream
+
+    def _advance(self, time_s: float) -> int:
+        """The source's own timing, made to run forwards."""
+        step_s = 0.0 if self._last_time_s is None else time_s - self._last_time_s
+        self._last_time_s = time_s
+        self._clock_s += step_s if 0 <= step_s <= _MAX_STEP_S else _USUAL_STEP_S
+        self._ticks = max(self._ticks + _MIN_STEP_TICKS, round(self._clock_s * _TICKS_PER_S))
+        return self._ticks
+
+
+def _fitted(image: Image, width: int, height: int) -> Image:
+    own_height, own_width = image.shape[:2]
+    if (own_width, own_height) == (width, height):
+        return image
+    border = cv2.BORDER_REPLICATE  # an odd side gains one line, and nothing is resampled
+    if (own_width + own_width % 2, own_height + own_height % 2) != (width, height):
+        border = cv2.BORDER_CONSTANT
+        scale = min(width / own_width, height / own_height)
+        own_width, own_height = max(1, round(own_width * scale)), max(1, round(own_height * scale))
+        image = cv2.resize(image, (own_width, own_height), interpolation=cv2.INTER_AREA)
+    left, top = (width - own_width) // 2, (height - own_height) // 2
+    right, bottom = width - own_width - left, height - own_height - top
+    return cv2.copyMakeBorder(image, top, bottom, left, right, border)

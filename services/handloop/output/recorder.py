@@ -1,0 +1,71 @@
+"""Every output of one tracking run."""
+
+from __future__ import annotations
+
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from handloop.imaging.arrays import Image
+from handloop.output.destinations import open_text, with_folder
+from handloop.output.drawing import Annotator
+from handloop.output.mp4 import Mp4Writer
+from handloop.output.tables import CsvWriter, JsonlWriter, MotWriter
+from handloop_types import FrameResult
+
+_Table = JsonlWriter | MotWriter | CsvWriter
+
+
+@dataclass(frozen=True)
+class TrackOutputs:
+    jsonl: Path | None = None
+    mot: Path | None = None
+    csv: Path | None = None
+    render: Path | None = None
+
+    @property
+    def tables(self) -> list[tuple[Path, type[_Table]]]:
+        every: list[tuple[Path | None, type[_Table]]]
+        every = [(self.jsonl, JsonlWriter), (self.mot, MotWriter), (self.csv, CsvWriter)]
+        return [(path, writer) for path, writer in every if path]
+
+
+class Recorder:
+    """Opens its files at the first result, so a run that fails sooner leaves older files alone.
+
+    Attributes:
+        frames: How many have been written.
+        hand_ids: Every hand seen in them.
+    """
+
+    def __init__(self, outputs: TrackOutputs) -> None:
+        self.frames = 0
+        self.hand_ids: set[int] = set()
+        self._outputs = outputs
+        self._files = ExitStack()
+        self._tables: list[_Table] = []
+        self._video: Mp4Writer | None = None
+        self._annotator = Annotator()
+
+    def write(self, image: Image, result: FrameResult) -> None:
+        if self.frames == 0:
+            self._open()
+        for table in self._tables:
+            table.write(result)
+        if self._video:
+            self._video.write(self._annotator.draw(image, result), result.time_s)
+        self.frames += 1
+        self.hand_ids.update(hand.id for hand in result.hands)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._files.close()
+
+    def _open(self) -> None:
+        for path, writer in self._outputs.tables:
+            self._tables.append(writer(self._files.enter_context(open_text(path))))
+        if path_to_video := self._outputs.render:
+            self._video = self._files.enter_context(closing(Mp4Writer(with_folder(path_to_video))))

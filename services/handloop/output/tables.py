@@ -1,0 +1,59 @@
+"""Tracks as text, written a frame at a time."""
+
+from __future__ import annotations
+
+import csv
+import json
+from typing import TextIO
+
+from handloop.output.records import corner_and_size, frame_record
+from handloop_types import FrameResult
+
+CSV_COLUMNS = (
+    *("frame", "time_s", "width", "height", "id", "x0", "y0", "x1", "y1", "score", "side"),
+    *("velocity_x", "velocity_y", "arm", "observed", "contour"),
+    *(f"landmark_{index}_{axis}" for index in range(21) for axis in "xy"),
+)
+
+
+class JsonlWriter:
+    """One line for each frame."""
+
+    def __init__(self, file: TextIO) -> None:
+        self._file = file
+
+    def write(self, result: FrameResult) -> None:
+        print(json.dumps(frame_record(result)), file=self._file)
+
+
+class MotWriter:
+    """MOTChallenge's 2D format, in which frames and pixels count from 1."""
+
+    def __init__(self, file: TextIO) -> None:
+        self._file = file
+
+    def write(self, result: FrameResult) -> None:
+        for hand in result.hands:
+            x, y, width, height = corner_and_size(hand.box)
+            box = f"{x + 1:.2f},{y + 1:.2f},{width:.2f},{height:.2f}"
+            print(f"{result.frame + 1},{hand.id},{box},{hand.score:.4f},-1,-1,-1", file=self._file)
+
+
+class CsvWriter:
+    """A header, then one row for each hand in each frame. What is not known is left empty."""
+
+    def __init__(self, file: TextIO) -> None:
+        self._rows = csv.DictWriter(file, CSV_COLUMNS, extrasaction="ignore", lineterminator="\n")
+        self._rows.writeheader()
+
+    def write(self, result: FrameResult) -> None:
+        frame = frame_record(result)
+        for hand in frame["hands"]:
+            row = frame | hand
+            row["x0"], row["y0"], row["x1"], row["y1"] = hand["box"]
+            row["velocity_x"], row["velocity_y"] = hand["velocity"]
+            row["observed"] = int(hand["observed"])
+            row["contour"] = " ".join(f"{x} {y}" for x, y in hand["contour"] or ())
+            for index, point in enumerate(hand["landmarks"] or ()):
+                row[f"landmark_{index}_x"], row[f"landmark_{index}_y"] = point
+            self._rows.writerow(row)
