@@ -1,0 +1,1 @@
+"""The `handloop` command: one file for each subcommand."""

@@ -1,0 +1,79 @@
+"""`handloop detect`."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack
+from itertools import chain
+from pathlib import Path
+
+from tqdm import tqdm
+from tqdm.contrib.logging import logging_redirect_tqdm
+
+import handloop
+from handloop.cli.main import FAILED, report
+from handloop.cli.options import add_model_options, chosen_profile
+from handloop.output.coco import coco_document
+from handloop.output.destinations import STDOUT, check_destinations, open_text
+from handloop.output.records import PhotoResult, photo_record
+from handloop_client import read_image
+from handloop_types import BadInputError
+
+_log = logging.getLogger("handloop")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("images", nargs="+", type=Path, metavar="IMAGE", help="photos")
+    outputs = parser.add_argument_group(
+        "outputs", "With neither, JSON lines go to standard output. FILE may be - for that."
+    )
+    outputs.add_argument("--jsonl", type=Path, metavar="FILE", help="a JSON line for each photo")
+    outputs.add_argument("--coco", type=Path, metavar="FILE", help="a COCO data set")
+    parser.add_argument(
+        "--min-score", type=float, metavar="SCORE", help="from 0 to 1 (default: the profile's)"
+    )
+    add_model_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    """A photo that cannot be read is reported, and the others are still done."""
+    if args.min_score is not None and not 0 <= args.min_score <= 1:
+        raise BadInputError(f"--min-score must be from 0 to 1, not {args.min_score}")
+    jsonl = args.jsonl or (None if args.coco else STDOUT)
+    outputs = [path for path in (jsonl, args.coco) if path]
+    check_destinations(args.images, outputs)
+
+    results = _detect(args, hide_bar=STDOUT in outputs and sys.stdout.isatty())
+    first = next(results, None)
+    if first is None:  # older outputs are left alone
+        return FAILED
+    done: list[PhotoResult] = []
+    with ExitStack() as files:
+        lines = files.enter_context(open_text(jsonl)) if jsonl else None
+        if args.coco:
+            coco = files.enter_context(open_text(args.coco))
+            # On the way out, so that an interrupted run keeps what it found.
+            files.callback(lambda: json.dump(coco_document(done, args.coco.parent), coco))
+        for result in chain([first], results):
+            done.append(result)
+            if lines:
+                print(json.dumps(photo_record(result)), file=lines)
+    _log.info("Photos: %d. Hands: %d.", len(done), sum(len(result.hands) for result in done))
+    return 0 if len(done) == len(args.images) else FAILED
+
+
+def _detect(args: argparse.Namespace, hide_bar: bool) -> Iterator[PhotoResult]:
+    detector = handloop.Detector(chosen_profile(args), models=args.models)
+    with logging_redirect_tqdm([_log]):
+        for path in tqdm(args.images, unit="photo", leave=False, disable=hide_bar or None):
+            try:
+                image = read_image(path)
+            except BadInputError as error:
+                report(error)
+                continue
+            height, width = image.shape[:2]
+            yield PhotoResult(path, width, height, detector.detect(image, args.min_score))
