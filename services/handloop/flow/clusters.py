@@ -5,20 +5,29 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from handloop.imaging.arrays import Floats, Ints
 from handloop.imaging.compiler import kernel
 
 DEVIATIONS = 1.5
 NEARBY_EDGES = 3
+ROUNDING_PX = 0.01  # so that a row of equal edges is never cut
 
 
 def cluster_labels(points: Ints, edges: Ints) -> Ints:
     """(N,) labels, equal within a cluster, for points joined by (E, 2) Delaunay edges."""
     lengths = _lengths(points, edges)
-    tree = spanning_tree(len(points), edges, lengths.argsort(kind="stable"))
-    return _cut(len(points), edges, lengths, tree)
+    tree = spanning_tree(len(points), edges, lengths)
+    labels = np.arange(len(points), dtype=np.int32)
+    sums = np.zeros((len(points), 3), np.float32)
+    _join_consistent(edges.take(tree, axis=0), lengths.take(tree), sums, labels)
+    return labels
+
+
+def spanning_tree(count: int, edges: Ints, lengths: Floats) -> Ints:
+    """Indices of the edges in the minimum spanning tree of `count` points."""
+    shortest_first = lengths.argsort(kind="stable").astype(np.int32)
+    return _kruskal(edges, shortest_first, np.arange(count, dtype=np.int32))
 
 
 @kernel
@@ -32,10 +41,8 @@ def _lengths(points: Ints, edges: Ints) -> Floats:
 
 
 @kernel
-def spanning_tree(count: int, edges: Ints, shortest_first: NDArray[np.intp]) -> Ints:
-    """Indices of the edges that Kruskal's algorithm keeps among `count` points."""
-    parents = _singletons(count)
-    tree = np.empty(count, np.int32)
+def _kruskal(edges: Ints, shortest_first: Ints, parents: Ints) -> Ints:
+    tree = np.empty(len(parents), np.int32)
     size = 0
     for edge in shortest_first:
         a, b = _root(parents, edges[edge, 0]), _root(parents, edges[edge, 1])
@@ -47,46 +54,35 @@ def spanning_tree(count: int, edges: Ints, shortest_first: NDArray[np.intp]) -> 
 
 
 @kernel
-def _cut(count: int, edges: Ints, lengths: Floats, tree: Ints) -> Ints:
-    # sides[e, s] holds the number, sum and sum of squares of the edge lengths beyond end s of
-    # tree edge e. Each round reaches one edge further.
-    sides = np.zeros((len(tree), 2, 3), np.float64)
+def _join_consistent(tree: Ints, lengths: Floats, sums: Floats, parents: Ints) -> None:
+    """Give one parent to all points joined by edges not much longer than those on either side."""
+    # Entry 2e + s stands for end s of edge e. `beyond` holds the number, sum and sum of squares
+    # of the edge lengths beyond that end, `sums` those round a point. Each round adds one hop.
+    ends = tree.reshape(-1)
+    beyond, branch = np.empty((len(ends), 3), np.float32), np.empty((len(ends), 3), np.float32)
+    beyond.fill(0)
     for _ in range(NEARBY_EDGES):
-        branches = np.empty((len(tree), 2, 3), np.float64)
-        totals = np.zeros((count, 3), np.float64)
-        for e in range(len(tree)):
-            for end in range(2):
-                power = 1.0
-                for k in range(3):
-                    branches[e, end, k] = power + sides[e, 1 - end, k]
-                    totals[edges[tree[e], end], k] += branches[e, end, k]
-                    power *= lengths[tree[e]]
-        for e in range(len(tree)):
-            for end in range(2):
-                for k in range(3):
-                    sides[e, end, k] = totals[edges[tree[e], end], k] - branches[e, end, k]
-    parents = _singletons(count)
-    for e in range(len(tree)):
+        sums.fill(0)
+        for entry in range(len(ends)):
+            length = lengths[entry >> 1]
+            for k, term in enumerate((np.float32(1), length, length * length)):
+                branch[entry, k] = term + beyond[entry ^ 1, k]
+                sums[ends[entry], k] += branch[entry, k]
+        for entry in range(len(ends)):
+            for k in range(3):
+                beyond[entry, k] = sums[ends[entry], k] - branch[entry, k]
+    for edge in range(len(tree)):
         consistent = True
-        for end in range(2):
-            number = sides[e, end, 0]
+        for entry in (2 * edge, 2 * edge + 1):
+            number = beyond[entry, 0]
             if number > 1:  # one edge has no spread to judge by
-                mean = sides[e, end, 1] / number
-                spread = math.sqrt(max(0.0, sides[e, end, 2] / number - mean * mean))
-                consistent &= lengths[tree[e]] <= mean + DEVIATIONS * spread + 1e-3
+                mean = beyond[entry, 1] / number
+                spread = math.sqrt(abs(beyond[entry, 2] / number - mean * mean))
+                consistent &= lengths[edge] <= mean + DEVIATIONS * spread + ROUNDING_PX
         if consistent:
-            parents[_root(parents, edges[tree[e], 0])] = _root(parents, edges[tree[e], 1])
-    for i in range(count):
-        parents[i] = _root(parents, np.int32(i))
-    return parents
-
-
-@kernel
-def _singletons(count: int) -> Ints:
-    parents = np.empty(count, np.int32)
-    for i in range(count):
-        parents[i] = i
-    return parents
+            parents[_root(parents, tree[edge, 0])] = _root(parents, tree[edge, 1])
+    for i in range(len(parents)):
+        parents[i] = _root(parents, parents[i])
 
 
 @kernel

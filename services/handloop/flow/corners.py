@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from handloop.imaging.arrays import Bytes, Floats, Image, Ints
@@ -10,9 +12,9 @@ from handloop.imaging.compiler import kernel
 BLOCK_PX = 16
 MIN_THRESHOLD = 1  # grey levels of a smoothed picture; below this a corner is noise
 START_THRESHOLD = 5.0
-MAX_ROUNDS = 8
-STEP = 1.3  # a factor, since a change of light scales every corner's score
-SLACK = 1.4  # a block's count may be this factor off the wanted one before its threshold moves
+MAX_ROUNDS = 6
+FIRST_STEP = 1.8  # a factor, since a change of light scales every corner's score
+SLACK = 1.5  # a block's count may be this factor off the wanted one before its threshold moves
 
 RING_X = (0, 1, 2, 3, 3, 3, 2, 1, 0, -1, -2, -3, -3, -3, -2, -1)
 RING_Y = (-3, -3, -2, -1, 0, 1, 2, 3, 3, 3, 2, 1, 0, -1, -2, -3)
@@ -37,20 +39,22 @@ def fast_scores(grey: Image) -> Bytes:
     brightest, darkest = np.empty(count, np.uint8), np.empty(count, np.uint8)
     for i in range(count):
         brightest[i] = darkest[i] = centres[i]
-    starts = np.empty(24, np.int64)
+    starts = np.empty(24, np.int32)
     for k in range(24):
         starts[k] = first + RING_Y[k % 16] * width + RING_X[k % 16]
-    for k in range(16):
-        # Every pixel is tested against one arc at a time: no branches, so it vectorises.
-        a, b, c = flat[starts[k] :], flat[starts[k + 1] :], flat[starts[k + 2] :]
-        d, e, f = flat[starts[k + 3] :], flat[starts[k + 4] :], flat[starts[k + 5] :]
-        g, h, j = flat[starts[k + 6] :], flat[starts[k + 7] :], flat[starts[k + 8] :]
+    for k in range(0, 16, 2):
+        # Every pixel is tested against two arcs at a time: no branches, so it vectorises.
+        head, tail = flat[starts[k] :], flat[starts[k + 9] :]
+        a, b, c = flat[starts[k + 1] :], flat[starts[k + 2] :], flat[starts[k + 3] :]
+        d, e, f = flat[starts[k + 4] :], flat[starts[k + 5] :], flat[starts[k + 6] :]
+        g, h = flat[starts[k + 7] :], flat[starts[k + 8] :]
         for i in range(count):
-            arc = a[i], b[i], c[i], d[i], e[i], f[i], g[i], h[i], j[i]
-            brightest[i] = max(brightest[i], min(arc))
-            darkest[i] = min(darkest[i], max(arc))
-    scores = np.zeros(height * width, np.uint8)
+            shared = a[i], b[i], c[i], d[i], e[i], f[i], g[i], h[i]
+            brightest[i] = max(brightest[i], min(min(shared), max(head[i], tail[i])))
+            darkest[i] = min(darkest[i], max(max(shared), min(head[i], tail[i])))
+    scores = np.empty(height * width, np.uint8)
     inner = scores[first:]
+    scores.fill(0)
     for i in range(count):
         inner[i] = max(np.uint8(brightest[i] - centres[i]), np.uint8(centres[i] - darkest[i]))
     return scores.reshape(height, width)
@@ -58,10 +62,10 @@ def fast_scores(grey: Image) -> Bytes:
 
 @kernel
 def local_peaks(scores: Bytes, margin: int) -> Ints:
-    """(N, 3) x, y and score of the 3x3 maxima above noise, `margin` pixels or more from the edge."""
+    """(N, 3) x, y and score of the 3x3 maxima above noise, at least `margin` from the edge."""
     height, width = scores.shape
     peaks = np.empty(((height + 1) * (width + 1) // 4, 3), np.int32)
-    is_peak = np.empty(max(0, width - 2 * margin), np.bool_)
+    is_peak = np.empty(max(0, width - 2 * margin), np.uint8)
     count, floor = 0, np.uint8(MIN_THRESHOLD)
     for y in range(margin, height - margin):
         above, level = scores[y - 1, margin - 1 :], scores[y, margin - 1 :]
@@ -88,27 +92,32 @@ def select_corners(peaks: Ints, left: int, top: int, thresholds: Floats, per_blo
     rows, columns = thresholds.shape
     passed = np.empty((len(peaks), 2), np.int32)
     counts = np.empty((rows, columns), np.int32)
+    steps = np.empty((rows, columns), np.float32)  # the factor last applied
+    steps.fill(1)
     count = 0
     for _ in range(MAX_ROUNDS):
-        counts.fill(-1)
+        counts.fill(-1)  # a block with no peak keeps this, and its threshold
         count = 0
         for i in range(len(peaks)):
             x, y = peaks[i, 0] + left, peaks[i, 1] + top
             row, column = y // BLOCK_PX, x // BLOCK_PX
-            counts[row, column] = max(counts[row, column], 0)
-            if peaks[i, 2] > _threshold_at(thresholds, x, y):
-                counts[row, column] += 1
-                passed[count, 0], passed[count, 1] = peaks[i, 0], peaks[i, 1]
-                count += 1
+            # Written without a branch, which the CPU could not predict.
+            passes = peaks[i, 2] > _threshold_at(thresholds, x, y)
+            counts[row, column] = max(counts[row, column], 0) + passes
+            passed[count, 0], passed[count, 1] = peaks[i, 0], peaks[i, 1]
+            count += passes
         settled = True
         for row in range(rows):
             for column in range(columns):
-                found, threshold = counts[row, column], thresholds[row, column]
-                if found > per_block * SLACK:
-                    thresholds[row, column] = threshold * STEP
-                elif 0 <= found < per_block / SLACK:
-                    thresholds[row, column] = max(MIN_THRESHOLD, threshold / STEP)
-                settled &= thresholds[row, column] == threshold
+                found, last = counts[row, column], steps[row, column]
+                too_many = found > per_block * SLACK
+                if too_many or 0 <= found < per_block / SLACK:
+                    if last == 1:
+                        step = FIRST_STEP if too_many else 1 / FIRST_STEP
+                    else:  # after an overshoot, go half the way back
+                        step = last if too_many == (last > 1) else 1 / math.sqrt(last)
+                    thresholds[row, column] = max(MIN_THRESHOLD, thresholds[row, column] * step)
+                    steps[row, column], settled = step, False
         if settled:
             break
     return passed[:count]

@@ -16,11 +16,13 @@ from handloop.flow.regulariser import regularised
 from handloop.flow.subpixel import refine
 from handloop.flow.vetting import LENIENT, STRICT
 from handloop.flow.window import smooth_grey
-from handloop.imaging.arrays import Boxes, Image
+from handloop.imaging.arrays import Boxes, Image, Ints
+from handloop.imaging.boxes import as_boxes
 from handloop.imaging.frame import Frame
 from handloop_types import BadInputError, FlowField
 
-SCENE_CORNERS = 300  # wanted in a whole frame
+SCENE_CORNERS = 300  # the most that are followed in a whole frame
+SCENE_CHOICE = 1.5  # corners sought for each of those, since blank blocks give none
 MAX_PER_BLOCK = 3.0  # in a small frame: any closer, and their patches are much the same
 MAX_OBJECT_AREA = 128 * 128  # a region up to this size is taken to be the box of one object
 OBJECT_CORNERS = 12
@@ -77,17 +79,18 @@ class FlowEstimator:
         bottom = min(y1 + RADIUS_PX, after.height) + MARGIN_PX
         second = smooth_grey(after.image, left - offset[0], top - offset[1], right, bottom)
 
-        block = corners.BLOCK_PX**2
+        area = (x1 - x0) * (y1 - y0)
         if is_object:
-            per_block = OBJECT_CHOICE * OBJECT_CORNERS * block / ((x1 - x0) * (y1 - y0))
+            per_block = OBJECT_CHOICE * OBJECT_CORNERS * corners.BLOCK_PX**2 / area
+            points = on_object(
+                first, second, self._corners(first, left, top, per_block), offset, OBJECT_CORNERS
+            )
         else:
-            per_block = min(MAX_PER_BLOCK, SCENE_CORNERS * block / (before.width * before.height))
-        peaks = corners.local_peaks(corners.fast_scores(first), MARGIN_PX)
-        points = corners.select_corners(peaks, left, top, self._thresholds, max(1.0, per_block))
+            density = SCENE_CORNERS / (before.width * before.height)
+            per_block = min(MAX_PER_BLOCK, SCENE_CHOICE * density * corners.BLOCK_PX**2)
+            points = _thinned(self._corners(first, left, top, per_block), round(density * area))
         if len(points) == 0:
             return _NOTHING
-        if is_object:
-            points = on_object(first, second, points, offset, OBJECT_CORNERS)
 
         edges, weights = natural_neighbours(points, first.shape[1], first.shape[0])
         matcher = Matcher(first, second, points, offset)
@@ -96,6 +99,10 @@ class FlowEstimator:
         kept = (LENIENT if is_object else STRICT).met_by(points, vectors, likeness, edges)
         in_frame = np.add(points, np.array((left, top), np.int32), dtype=np.float32)
         return FlowField(in_frame.compress(kept, axis=0), vectors.compress(kept, axis=0))
+
+    def _corners(self, window: Image, left: int, top: int, per_block: float) -> Ints:
+        peaks = corners.local_peaks(corners.fast_scores(window), MARGIN_PX)
+        return corners.select_corners(peaks, left, top, self._thresholds, max(1.0, per_block))
 
 
 def sparse_flow(before_bgr: Image, after_bgr: Image, regions: ArrayLike | None = None) -> FlowField:
@@ -112,10 +119,15 @@ def sparse_flow(before_bgr: Image, after_bgr: Image, regions: ArrayLike | None =
     before, after = Frame(before_bgr), Frame(after_bgr)
     _check_same_size(before.source, after.source)
     scale = before.to_source
-    boxes = None if regions is None else _checked_boxes(regions) / np.tile(scale, 2)
+    boxes = None if regions is None else as_boxes(_checked_boxes(regions) / np.tile(scale, 2))
     field = FlowEstimator().estimate(before, after, boxes)
     half = np.float32(0.5)  # a point is the middle of its pixel
     return FlowField((field.points + half) * scale - half, field.vectors * scale)
+
+
+def _thinned(points: Ints, count: int) -> Ints:
+    """At most `count` points, taken at even intervals."""
+    return points if len(points) <= count else points[np.arange(count) * len(points) // count]
 
 
 def _check_same_size(before: Image, after: Image) -> None:

@@ -35,11 +35,11 @@ def _doubts(before: Image, after: Image, points: Ints, offset_x: int, offset_y: 
     doubts = np.empty(len(points), np.float32)
     for i in range(len(points)):
         x, y = points[i, 0], points[i, 1]
-        change = 0
+        change = 0.0
         for row in range(y - 2, y + 3):
             for column in range(x - 2, x + 3):
                 later = after[row + offset_y, column + offset_x]
-                change += abs(np.int32(before[row, column]) - np.int32(later))
+                change += abs(float(before[row, column]) - float(later))
         across = (2 * x + 1 - width) / (width - 2 * MARGIN_PX)
         down = (2 * y + 1 - height) / (height - 2 * MARGIN_PX)
         stillness = 1 + CLEAR_CHANGE / (1 + change / 25)

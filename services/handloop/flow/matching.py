@@ -6,6 +6,7 @@ every second pixel, so a descriptor anywhere on that lattice is nine look-ups.
 
 from __future__ import annotations
 
+import itertools
 import math
 from typing import Any
 
@@ -13,6 +14,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
+from numpy.typing import NDArray
 
 from handloop.imaging.arrays import Bytes, Floats, Image, Ints
 from handloop.imaging.compiler import kernel
@@ -64,12 +66,17 @@ class Matcher:
         )
 
 
-@kernel
 def cell_histograms(codes: Bytes) -> Bytes:
     """(H // 2 - 2, W // 2 - 2, 16) counts of each code in the 6x6 cell at every second pixel.
 
     The even codes come first, then the odd ones.
     """
+    words = _cell_words(codes)
+    return words.view(np.uint8).reshape(len(words), -1, 16)
+
+
+@kernel
+def _cell_words(codes: Bytes) -> NDArray[np.uint64]:
     rows, columns = codes.shape[0] // 2, codes.shape[1] // 2
     # A strip of 6x2 pixels holds at most 12 of a code, so its 16 counts fit the nibbles of a word.
     strips = np.empty((rows, columns - 2), np.uint64)
@@ -82,10 +89,10 @@ def cell_histograms(codes: Bytes) -> Bytes:
             pairs[x] = pairs[2 * x] + pairs[2 * x + 1]
         for x in range(columns - 2):
             strip[x] = pairs[x] + pairs[x + 1] + pairs[x + 2]
-    cells = np.empty((rows - 2, columns - 2, 2), np.uint64)
+    cells = np.empty((rows - 2, 2 * (columns - 2)), np.uint64)
     four = np.uint64(4)
     for y in range(rows - 2):
-        a, b, c, cell = strips[y], strips[y + 1], strips[y + 2], cells[y].reshape(-1)
+        a, b, c, cell = strips[y], strips[y + 1], strips[y + 2], cells[y]
         for x in range(columns - 2):
             cell[2 * x] = (a[x] & _LOW_NIBBLES) + (b[x] & _LOW_NIBBLES) + (c[x] & _LOW_NIBBLES)
             cell[2 * x + 1] = (
@@ -93,30 +100,36 @@ def cell_histograms(codes: Bytes) -> Bytes:
                 + (b[x] >> four & _LOW_NIBBLES)
                 + (c[x] >> four & _LOW_NIBBLES)
             )
-    return cells.view(np.uint8)
+    return cells
 
 
 @intrinsic
-def _cell_distance(typing_context: Any, first: Any, second: Any) -> Any:
-    """The L1 distance between the 16 bytes at two addresses.
+def _distance(typing_context: Any, first: Any, first_row: Any, second: Any, second_row: Any) -> Any:
+    """The L1 distance between two descriptors, given their addresses and bytes per row of cells.
 
-    As a plain loop it is not vectorised. This is portable LLVM, and one instruction on x86.
+    As a plain loop it is not vectorised. This is portable LLVM, and one instruction a cell on x86.
     """
 
-    def build(context: Any, builder: Any, signature: Any, addresses: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         cell, wide = ir.VectorType(ir.IntType(8), 16), ir.VectorType(ir.IntType(32), 16)
-        a, b = (
-            builder.zext(builder.load(builder.inttoptr(at, cell.as_pointer()), align=1), wide)
-            for at in addresses
-        )
-        gap = builder.sub(a, b)
-        size = builder.select(builder.icmp_signed("<", gap, wide(None)), builder.neg(gap), gap)
-        total = builder.module.declare_intrinsic(
+
+        def load(start: Any, row: Any, down: int, across: int) -> Any:
+            skip = builder.add(builder.mul(row, row.type(down)), row.type(16 * across))
+            address = builder.inttoptr(builder.add(start, skip), cell.as_pointer())
+            return builder.zext(builder.load(address, align=1), wide)
+
+        a, a_row, b, b_row = arguments
+        total = wide(None)
+        for down, across in itertools.product((0, 3, 6), repeat=2):
+            gap = builder.sub(load(a, a_row, down, across), load(b, b_row, down, across))
+            negative = builder.icmp_signed("<", gap, wide(None))
+            total = builder.add(total, builder.select(negative, builder.neg(gap), gap))
+        add_up = builder.module.declare_intrinsic(
             "llvm.vector.reduce.add.v16i32", fnty=ir.FunctionType(wide.element, [wide])
         )
-        return builder.call(total, [size])
+        return builder.call(add_up, [total])
 
-    return types.int32(types.intp, types.intp), build
+    return types.int32(types.intp, types.intp, types.intp, types.intp), build
 
 
 @kernel
@@ -154,12 +167,7 @@ def _search(
                 if square > RADIUS_PX**2 or not 0 <= column < after.shape[1] - 6:
                     continue
                 other = np.intp(after.ctypes.data) + row * after_row + column * 16
-                distance = 0
-                for down in range(0, 9, 3):
-                    for across in range(0, 144, 48):
-                        distance += _cell_distance(
-                            own + down * before_row + across, other + down * after_row + across
-                        )
+                distance = _distance(own, before_row, other, after_row)
                 if distance < least:
                     stray = abs(u - centre_u) + abs(v - centre_v)
                     cost = distance + LENGTH_COST * math.sqrt(square) + pull * stray

@@ -15,6 +15,7 @@ AREA = SIDE * SIDE
 MAX_STEPS = 6
 SETTLED_PX = 0.05
 MAX_SHIFT_PX = 3.0
+BLANK_ENERGY = 0.5  # less than one pixel that differs by one grey level
 DAMPING = 0.01  # of the gradient energy: keeps a patch on a straight edge from sliding along it
 
 
@@ -24,7 +25,8 @@ def refine(
 ) -> tuple[Floats, Floats]:
     """(N, 2) vectors, and (N,) correlation of the aligned patches.
 
-    Where alignment fails, the vector is the guess and the correlation 0.
+    Where alignment fails, the vector is the guess and the correlation 0. Where the
+    guess points at a blank patch, the correlation is -1.
 
     Args:
         points: (N, 2) in `before`, more than HALF_PX from its edge.
@@ -32,7 +34,7 @@ def refine(
         offset_x, offset_y: What turns the pixels of `before` into those of `after`.
     """
     vectors = np.empty((len(points), 2), np.float32)
-    likeness = np.zeros(len(points), np.float32)
+    likeness = np.empty(len(points), np.float32)
     work = np.empty((5, AREA + SIDE), np.float32)
     own, slope_x, slope_y, moved, spare = work[0], work[1], work[2], work[3], work[4]
     for i in range(len(points)):
@@ -55,7 +57,7 @@ def refine(
         xx, xy, yy = _dot(slope_x, slope_x), _dot(slope_x, slope_y), _dot(slope_y, slope_y)
         damping = DAMPING * (xx + yy) + 1e-3
         a, c = xx + damping, yy + damping
-        u = v = 0.0
+        u, v = 0.0, 0.0
         for _ in range(MAX_STEPS):
             left, top = px + offset_x + guesses[i, 0] + u, py + offset_y + guesses[i, 1] + v
             inside = 0 <= left < after.shape[1] - SIDE and 0 <= top < after.shape[0] - SIDE
@@ -63,12 +65,21 @@ def refine(
                 likeness[i], u, v = 0.0, 0.0, 0.0
                 break
             _sample(after, left, top, spare, moved)
-            moved_energy = _centre(moved) + 1e-3
-            likeness[i] = _dot(moved, own) / math.sqrt(energy * moved_energy)
+            # The other three patches have a mean of 0, so this one need not be centred first.
+            total = squares = alike = ex = ey = np.float32(0)
+            for k in range(AREA):
+                value = moved[k] - moved[0]
+                total, squares = total + value, squares + value * value
+                alike += value * own[k]
+                ex, ey = ex + value * slope_x[k], ey + value * slope_y[k]
+            moved_energy = squares - total * total / AREA
+            if moved_energy < BLANK_ENERGY:
+                likeness[i] = -1.0
+                break
+            likeness[i] = alike / math.sqrt(energy * moved_energy)
             scale = math.sqrt(energy / moved_energy) / (a * c - xy * xy)
-            ex, ey = _dot(slope_x, moved), _dot(slope_y, moved)
             du, dv = scale * (xy * ey - c * ex), scale * (xy * ex - a * ey)
-            u, v = u + du, v + dv
+            u, v = u + float(du), v + float(dv)
             if du * du + dv * dv < SETTLED_PX**2:
                 break
         vectors[i, 0], vectors[i, 1] = guesses[i, 0] + u, guesses[i, 1] + v

@@ -24,38 +24,40 @@ class Standard:
 
     def met_by(self, points: Ints, vectors: Floats, likeness: Floats, edges: Ints) -> Flags:
         """(N,) for points whose natural neighbours are the (E, 2) `edges`."""
-        return _met(
-            points, vectors, likeness, edges, self.min_likeness, self.witnesses, self.agreement_px
-        )
+        sound = likeness >= self.min_likeness
+        tally = np.zeros((len(points), 2), np.int32)
+        _hear_neighbours(points, vectors, edges, self.witnesses, self.agreement_px, tally, sound)
+        return sound
 
 
 STRICT = Standard(min_likeness=0.8, witnesses=2, agreement_px=0.7)
 """For a scene, which has vectors to spare."""
 
 LENIENT = Standard(min_likeness=0.0, witnesses=1, agreement_px=3.0)
-"""For a hand, which blurs and bends as it moves: a rough vector is worth more than none."""
+"""For a hand, which blurs and bends as it moves: a rough vector is worth more than none.
+
+A likeness of 0 lets through the whole-pixel matches whose sub-pixel alignment failed.
+"""
 
 
 @kernel
-def _met(
+def _hear_neighbours(
     points: Ints,
     vectors: Floats,
-    likeness: Floats,
     edges: Ints,
-    min_likeness: float,
     witnesses: int,
     agreement_px: float,
-) -> Flags:
-    neighbours, agreeing = np.zeros(len(points), np.int32), np.zeros(len(points), np.int32)
+    tally: Ints,
+    sound: Flags,
+) -> None:
+    """Tally each point's neighbours and witnesses, and clear `sound` where these are too few."""
     for edge in range(len(edges)):
         a, b = edges[edge, 0], edges[edge, 1]
         apart = abs(points[a, 0] - points[b, 0]) + abs(points[a, 1] - points[b, 1])
         gap = abs(vectors[a, 0] - vectors[b, 0]) + abs(vectors[a, 1] - vectors[b, 1])
-        sound = min(likeness[a], likeness[b]) >= min_likeness
+        agree = sound[a] & sound[b] & (gap <= agreement_px + STRETCH * apart)
         for end in (a, b):
-            neighbours[end] += 1
-            agreeing[end] += sound and gap <= agreement_px + STRETCH * apart
-    met = np.empty(len(points), np.bool_)
+            tally[end, 0] += 1
+            tally[end, 1] += agree
     for i in range(len(points)):
-        met[i] = likeness[i] >= min_likeness and agreeing[i] >= min(witnesses, neighbours[i])
-    return met
+        sound[i] &= tally[i, 1] >= min(witnesses, tally[i, 0])
