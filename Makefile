@@ -1,0 +1,67 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+# Generated code needs a protobuf runtime at least as new as its generator. An older generator, in
+# an environment of its own, lets the SDK install beside packages that hold protobuf back.
+GENERATOR := grpcio-tools==1.71.2
+GENERATOR_ENV := build/$(subst ==,-,$(GENERATOR))
+generate = $(GENERATOR_ENV)/bin/python -m grpc_tools.protoc -Iprotos \
+	--python_out=$(1) --pyi_out=$(1) --grpc_python_out=$(1) protos/handloop_protos/v1/*.proto
+
+.PHONY: help demo test lint format protos install dev
+
+help:
+	@echo 'make demo [VIDEO=file]  track a video, or a rendered scene, into out/'
+	@echo 'make test               run the tests'
+	@echo 'make lint               check style, types, imports and the generated code'
+	@echo 'make format             fix what ruff can'
+	@echo 'make protos             regenerate clients/handloop_protos/v1'
+	@echo 'make install, make dev  only set up $(VENV), without or with the checkers'
+
+# The shell expands VIDEO, not make, so that a name may hold spaces and quotes.
+demo: install
+	$(BIN)/handloop demo $${VIDEO:+-- "$$VIDEO"}
+
+test: dev
+	$(BIN)/pytest $(PYTEST_ARGS)
+
+lint: dev $(GENERATOR_ENV)/.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	rm -rf build/generated && mkdir build/generated
+	$(call generate,build/generated)
+	@diff -r -x __init__.py -x __pycache__ \
+		build/generated/handloop_protos/v1 clients/handloop_protos/v1 \
+		|| { echo 'The generated code is out of date: run `make protos`.'; exit 1; }
+
+format: dev
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+protos: $(GENERATOR_ENV)/.installed
+	rm -f clients/handloop_protos/v1/*_pb2*
+	$(call generate,clients)
+
+install: $(VENV)/.installed
+dev: $(VENV)/.installed-dev
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' \
+		|| { echo 'handloop needs Python 3.11 or later: try `make PYTHON=python3.12 ...`.'; exit 1; }
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check -e .
+	@touch $@
+
+$(VENV)/.installed-dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check -e '.[dev]'
+	@touch $@ $(VENV)/.installed
+
+$(GENERATOR_ENV)/.installed:
+	$(PYTHON) -m venv $(GENERATOR_ENV)
+	$(GENERATOR_ENV)/bin/pip install --quiet --disable-pip-version-check $(GENERATOR)
+	@touch $@
