@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import logging
+import os
 import signal
 import time
 
@@ -76,6 +77,7 @@ def _serve(settings: ServerSettings) -> None:
         # Sessions already run side by side; thread pools under each would only contend.
         cv2.setNumThreads(1)
         threadpool_limits(1)
+        os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the copy that SciPy loads later
         server.warm_up()
         _log.info("Ready")
         while True:
