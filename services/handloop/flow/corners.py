@@ -12,7 +12,7 @@ from handloop.imaging.compiler import kernel
 BLOCK_PX = 16
 MIN_THRESHOLD = 1  # grey levels of a smoothed picture; below this a corner is noise
 START_THRESHOLD = 5.0
-MAX_ROUNDS = 6
+MAX_ROUNDS = 8
 FIRST_STEP = 1.8  # a factor, since a change of light scales every corner's score
 SLACK = 1.5  # a block's count may be this factor off the wanted one before its threshold moves
 
