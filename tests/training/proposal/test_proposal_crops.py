@@ -96,7 +96,17 @@ def test_crops_of_every_kind_give_finite_targets_and_replay_false_alarms():
     maker = CropMaker([photo_of(with_landmarks()), photo_of(outline(BOX, math.nan))])
     maker.false_alarms.extend([Place(0, 150, 20, 1, 0, False)] * 100)
     random = Random(0)
-    batch = targets.Batch.of([maker.crop(160, random) for _ in range(100)], 160)
+    batch = targets.Batch.of([maker.crop(160, True, random) for _ in range(100)], 160)
     assert batch.targets.isfinite().all()
     replayed = sum(tile.place.y == 20 for tiles in batch.crops for tile in tiles)
     assert 0 < replayed == 100 - len(maker.false_alarms)
+
+
+def test_wide_crops_show_more_large_hands():
+    maker = CropMaker([photo_of(outline(BOX + np.float32([-10, -10, 10, 10]), 0))])
+
+    def large(wide):
+        tiles = [tile for seed in range(60) for tile in maker.crop(224, wide, Random(seed))]
+        return sum(tile.place.scale > 2 for tile in tiles)
+
+    assert large(True) > 1.5 * large(False)

@@ -27,7 +27,10 @@ MIN_TILE_PX = 64
 MAX_ZOOM = 4.0
 FALSE_ALARMS_KEPT = 2000
 # Shares of the tiles; the rest are centred on a hand.
-FALSE_ALARM_SHARE, FACE_SHARE, ANYWHERE_SHARE = 0.08, 0.09, 0.04
+FALSE_ALARM_SHARE, FACE_SHARE, EMPTY_SHARE = 0.08, 0.09, 0.04
+# Further shares for wide crops: any part of any photo, and, at most, one large hand.
+ANYWHERE_SHARE, LARGE_SHARE = 0.06, 0.7
+LARGE_SOURCE_PX = 50  # a smaller hand has too little detail to be shown large
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,27 +56,34 @@ class CropMaker:
         # A small data set counts for somewhat more than its size, for the variety it brings.
         counts = Counter(photos[index].group for index, _ in self._hands)
         self._odds = list(accumulate(counts[photos[i].group] ** -0.25 for i, _ in self._hands))
+        self._large = [(i, hand) for i, hand in self._hands if sizes(hand.box) > LARGE_SOURCE_PX]
         self._cut_outs = [(index, hand) for index, hand in self._hands if hand.has_landmarks]
         self._faces = [(i, photo.face) for i, photo in enumerate(photos) if photo.face is not None]
         self._empty = [i for i, photo in enumerate(photos) if not photo.hands and not photo.ignore]
         self.false_alarms: deque[Place] = deque(maxlen=FALSE_ALARMS_KEPT)
         """Places where the net saw a hand that is not there. Each is shown once more."""
 
-    def crop(self, side: int, random: Random) -> list[Tile]:
-        """Tiles that fill a square."""
+    def crop(self, side: int, wide: bool, random: Random) -> list[Tile]:
+        """Tiles that fill a square.
+
+        Args:
+            wide: spend more of the pixels on large hands and on plain background.
+        """
         columns, rows = [0, side], [0, side]
         if side >= 2 * MIN_TILE_PX:
             for cuts in (columns, rows):
                 if random.random() < 0.3:
                     cuts.insert(1, random.randrange(MIN_TILE_PX, side - MIN_TILE_PX + 1, 8))
         return [
-            self._tile(left, top, right - left, bottom - top, random)
+            self._tile(left, top, right - left, bottom - top, wide, random)
             for left, right in pairwise(columns)
             for top, bottom in pairwise(rows)
         ]
 
-    def _tile(self, left: int, top: int, width: int, height: int, random: Random) -> Tile:
-        place, size = self._choose(min(width, height), random)
+    def _tile(
+        self, left: int, top: int, width: int, height: int, wide: bool, random: Random
+    ) -> Tile:
+        place, size = self._choose(min(width, height), wide, random)
         margin = 0.0 if random.random() < 0.25 else min(0.4, 0.5 * size / min(width, height) + 0.05)
         x, y = (side * random.uniform(margin, 1 - margin) for side in (width, height))
         matrix = place.matrix(x, y)
@@ -91,9 +101,12 @@ class CropMaker:
             canvas.image = vary(canvas.image, random)
         return Tile(canvas, left, top, place, matrix)
 
-    def _choose(self, room: int, random: Random) -> tuple[Place, float]:
+    def _choose(self, room: int, wide: bool, random: Random) -> tuple[Place, float]:
         """A place, and the size in the crop of what is there."""
         draw = random.random()
+        if wide and self._large and 1 - draw < LARGE_SHARE * (room - 96) / 128:
+            index, hand = random.choice(self._large)
+            return _showing(index, hand.box, room * random.uniform(0.5, 0.95), 0.45, random)
         if draw < FALSE_ALARM_SHARE and len(self.false_alarms) > 50:
             self.false_alarms.rotate(random.randrange(len(self.false_alarms)))
             place = self.false_alarms.pop()
@@ -102,21 +115,26 @@ class CropMaker:
         if 0 <= draw < FACE_SHARE and self._faces:
             index, face = random.choice(self._faces)
             return _showing(index, face, room * random.uniform(0.35, 1.0), 0.1, random)
-        if 0 <= draw - FACE_SHARE < ANYWHERE_SHARE and self._empty:
-            index = random.choice(self._empty)
-            height, width = self._photos[index].image.shape[:2]
-            centre = np.array([side * random.uniform(0.25, 0.75) for side in (width, height)])
-            box = around(centre, np.full(2, USUAL_SIZE_PX))
-            return _showing(index, box, USUAL_SIZE_PX * random.uniform(0.8, 2), 0.2, random)
+        draw -= FACE_SHARE
+        if 0 <= draw < EMPTY_SHARE and self._empty:
+            return self._somewhere_in(random.choice(self._empty), random)
+        if wide and 0 <= draw - EMPTY_SHARE < ANYWHERE_SHARE:
+            return self._somewhere_in(random.randrange(len(self._photos)), random)
         index, hand = random.choices(self._hands, cum_weights=self._odds)[0]
         box = hand.box
         # Between its own size and the usual one, as a tiny hand enlarged is only a smudge.
         size = math.sqrt(sizes(box) * USUAL_SIZE_PX) * math.exp(random.gauss(0, 0.38))
-        if room > 128 and sizes(box) > 50 and random.random() < 0.5:
+        if room > 128 and sizes(box) > LARGE_SOURCE_PX and random.random() < 0.5:
             size = room * random.uniform(0.35, 0.95)
         # Posed hands are nearly all upright; the others come at every angle already.
         upright = not hand.direction[1] > -0.7
         return _showing(index, box, min(max(size, 10), room), 0.55 if upright else 0.2, random)
+
+    def _somewhere_in(self, index: int, random: Random) -> tuple[Place, float]:
+        height, width = self._photos[index].image.shape[:2]
+        centre = np.array([side * random.uniform(0.25, 0.75) for side in (width, height)])
+        box = around(centre, np.full(2, USUAL_SIZE_PX))
+        return _showing(index, box, USUAL_SIZE_PX * random.uniform(0.8, 2), 0.2, random)
 
     def _lay_over(self, canvas: Canvas, subject: Boxes, random: Random) -> None:
         room = min(canvas.image.shape[:2])

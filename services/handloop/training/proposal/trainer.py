@@ -30,11 +30,13 @@ from handloop_types import BadInputError
 
 log = logging.getLogger(__name__)
 
-DEFAULT_STEPS = 50_000
+DEFAULT_STEPS = 42_000
 SAVE_EVERY_STEPS = 1500
 # (side, crops), in turn. Small crops teach most for their cost; large ones hold large hands, and
 # keep the net from leaning on the borders that every cell of a small crop can see.
 BATCH_SHAPES = ((128, 26), (96, 40), (128, 26), (160, 16), (128, 26), (96, 40), (224, 9))
+# Until then crops hold mostly small hands, which give the most examples for their pixels.
+WIDEN_AT_STEP = 6000
 LEARNING_RATE, WEIGHT_DECAY = 2.5e-3, 0.03
 WARM_UP_STEPS, DECAY_SHARE = 100, 0.35
 AVERAGE_OVER_STEPS = 300
@@ -178,4 +180,5 @@ class _Run:
     def _batch(self, crops: CropMaker, step: int) -> Batch:
         random = Random(f"{self.seed}/{step}")
         side, count = BATCH_SHAPES[step % len(BATCH_SHAPES)]
-        return Batch.of([crops.crop(side, random) for _ in range(count)], side)
+        wide = self.step >= WIDEN_AT_STEP
+        return Batch.of([crops.crop(side, wide, random) for _ in range(count)], side)
