@@ -68,7 +68,7 @@ def _run(argv: Sequence[str]) -> int:
     parser.add_argument("--version", action="store_true", help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+        command = commands.add_parser(name, help=summary, description=summary)
         if name in argv[:1]:
             module = import_module(f"handloop.cli.{name}")
             module.add_arguments(command)
