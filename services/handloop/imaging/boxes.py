@@ -5,8 +5,9 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from handloop.imaging.arrays import Boxes, Floats, Ints
+from handloop.imaging.arrays import Boxes, Flags, Floats, Ints
 from handloop.imaging.compiler import kernel
+from handloop_types import Box
 
 LANDMARK_PAD = 0.09  # of the hull's longer side: the best fit to boxes that people draw
 
@@ -37,6 +38,13 @@ def grown(boxes: Boxes, factor: float) -> Boxes:
     return around(centres(boxes), factor * extents(boxes))
 
 
+def clipped(box: Boxes, width: int, height: int) -> Box | None:
+    """The part of one box that lies in the picture, as plain numbers; None if there is none."""
+    x0, y0, x1, y1 = box.tolist()
+    x0, y0, x1, y1 = max(x0, 0.0), max(y0, 0.0), min(x1, float(width)), min(y1, float(height))
+    return (x0, y0, x1, y1) if x0 < x1 and y0 < y1 else None
+
+
 def landmark_box(landmarks: Floats) -> Boxes:
     """The (4,) box of a hand with these (21, 2) landmarks."""
     low, high = landmarks.min(axis=0), landmarks.max(axis=0)
@@ -65,6 +73,17 @@ def suppress(boxes: Boxes, scores: Floats, max_iou: float = 0.3, max_covered: fl
             kept.append(index)
             dropped |= repeats[index]
     return np.array(kept, np.int32)
+
+
+def averaged(chosen: Boxes, boxes: Boxes, scores: Floats, min_iou: float = 0.5) -> Boxes:
+    """Each chosen box as the weighted mean of the `boxes` that repeat it, itself among them."""
+    weights = (ious(chosen, boxes) > min_iou) * (scores + np.float32(1e-6))
+    return as_boxes(weights @ boxes / weights.sum(axis=1, keepdims=True))
+
+
+def contain(boxes: Boxes, points: Floats) -> Flags:
+    """(N, M): whether each box holds each point."""
+    return ((points > boxes[:, None, :2]) & (points < boxes[:, None, 2:])).all(axis=2)
 
 
 @kernel

@@ -1,0 +1,46 @@
+"""Find the hands in a still image."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from handloop.detection.classic import ClassicFinder
+from handloop.detection.finder import Finder
+from handloop.imaging.arrays import Image
+from handloop.imaging.boxes import clipped
+from handloop.imaging.frame import as_bgr
+from handloop.profiles import DEFAULT_PROFILE, check_profile
+from handloop_types import BadInputError, Detection
+
+
+def make_finder(profile: str, models: Path | str | None) -> Finder:
+    check_profile(profile)
+    return ClassicFinder(models)
+
+
+class Detector:
+    """A hand detector for stills. It learns nothing from one image to the next.
+
+    Args:
+        models: A folder whose model files replace the shipped ones.
+    """
+
+    def __init__(self, profile: str = DEFAULT_PROFILE, *, models: Path | str | None = None) -> None:
+        self._finder = make_finder(profile, models)
+
+    def detect(self, image_bgr: Image, min_score: float | None = None) -> list[Detection]:
+        """The hands in a uint8 image, best first.
+
+        Args:
+            min_score: From 0 to 1. The default balances misses against false alarms.
+        """
+        if min_score is None:
+            min_score = self._finder.still_threshold
+        if not 0 <= min_score <= 1:
+            raise BadInputError(f"min_score must be from 0 to 1, not {min_score}")
+        image = as_bgr(image_bgr)
+        found = []
+        for sighting in self._finder.in_still(image, min_score):
+            if box := clipped(sighting.box, image.shape[1], image.shape[0]):
+                found.append(Detection(box, sighting.score))
+        return found

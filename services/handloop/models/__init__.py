@@ -1,0 +1,1 @@
+"""Our trained weights, and where to find the rest."""

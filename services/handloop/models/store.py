@@ -1,0 +1,62 @@
+"""Model files: named arrays in `.npz`, with a format version and no pickle."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import zipfile
+import zlib
+from pathlib import Path
+from typing import ClassVar, Self
+
+import numpy as np
+
+from handloop_types import ModelError
+
+FORMAT = 1
+SHIPPED = Path(__file__).parent
+
+
+def model_path(name: str, folder: Path | str | None) -> Path:
+    """A user's folder need hold only the files that differ from the shipped ones."""
+    if folder is None:
+        return SHIPPED / name
+    if not Path(folder).is_dir():
+        raise ModelError(f"the models folder {folder} does not exist")
+    if not any(path.suffix in (".npz", ".onnx", ".tflite") for path in Path(folder).iterdir()):
+        raise ModelError(f"{folder} holds no model files; `handloop train --out` makes them")
+    own = Path(folder) / name
+    return own if own.exists() else SHIPPED / name
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Model:
+    """A frozen dataclass of arrays that is stored as one file."""
+
+    FILE: ClassVar[str]
+
+    @classmethod
+    def load(cls, folder: Path | str | None = None) -> Self:
+        """Read the model once per process, and again only if its file changes."""
+        path = model_path(cls.FILE, folder)
+        try:
+            model = _read(cls, path.resolve(), path.stat().st_mtime_ns)
+        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+            raise ModelError(f"{path} is not a usable model file ({error})") from error
+        assert isinstance(model, cls)
+        return model
+
+    def save(self, folder: Path) -> None:
+        arrays = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        partial = folder / f"{self.FILE}.partial"
+        with partial.open("wb") as file:
+            np.savez_compressed(file, format=FORMAT, **arrays)
+        partial.replace(folder / self.FILE)
+
+
+@functools.lru_cache(maxsize=32)
+def _read(kind: type[Model], path: Path, _modified_ns: int) -> Model:
+    with path.open("rb") as stream, np.load(stream, allow_pickle=False) as file:
+        if file["format"] > FORMAT:
+            raise ModelError(f"{path} has format {file['format']}; upgrade handloop to read it")
+        return kind(**{field.name: file[field.name] for field in dataclasses.fields(kind)})

@@ -1,0 +1,134 @@
+"""Where a hand may be, pixel by pixel: skin, foreground, motion, background and votes.
+
+Thesis 4.3.3.2 to 4.3.3.4. What must remember the whole scene does so at low resolution; the cues
+are multiplied together only in a window round each track.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from handloop.imaging.arrays import Boxes, Bytes, FloatImage, Floats, Image
+from handloop.imaging.boxes import centres, sizes
+from handloop.imaging.colour import CellImage, colour_cells
+from handloop.imaging.compiler import kernel
+from handloop.imaging.frame import Frame
+from handloop.tracking.colour import ColourModels, chroma_bins
+
+COARSE = 4  # working pixels to a pixel of the whole-scene maps
+WINDOW, HAND = 64, 22  # cells across a window, and across the hand in it
+FOREGROUND_S, BACKGROUND_S = 0.4, 3.0  # time constants
+MOVED = 10.0  # the change of grey level in 1/30 s that counts as full motion
+# No cue may veto a pixel: a hand can lie still, or in front of a face, or get no vote.
+FOREGROUND_FLOOR, DYNAMIC_FLOOR, VOTE_FLOOR, MOTION_FLOOR = 0.35, 0.4, 0.4, 0.3
+FOREGROUND, DYNAMIC, VOTES, MOTION = range(4)
+
+
+@dataclass(frozen=True, eq=False)
+class Window:
+    """The cues round one track, on a grid that is scaled to the hand."""
+
+    origin: Floats
+    """(2,) in working pixels."""
+    step: float
+    """Working pixels to a cell."""
+    cells: CellImage
+    skin: FloatImage
+    likelihood: FloatImage
+    """All cues multiplied together, scaled so that the best cell has about 1."""
+    motion: float
+    """The mean of the motion cue over the hand."""
+
+
+class Cues:
+    """The whole-scene maps of one session, for frames of one size."""
+
+    def __init__(self, width: int, height: int) -> None:
+        self._size = max(1, width // COARSE), max(1, height // COARSE)
+        self.maps = np.ones((4, *self._size[::-1]), np.float32)
+        self.maps[MOTION] = 0
+        self._background = cv2.createBackgroundSubtractorMOG2(detectShadows=False)
+        self._background.setNMixtures(3)
+        self._coarse: Image | None = None
+
+    def observe(self, frame: Frame, colours: ColourModels, hands: Boxes, elapsed_s: float) -> None:
+        """Bring the maps up to this frame. `hands` are where the last frame had them."""
+        half = cv2.resize(frame.image, (2 * self._size[0], 2 * self._size[1]))
+        coarse = cv2.resize(half, self._size, interpolation=cv2.INTER_AREA)
+        rate = 1.0 if self._coarse is None else 1 - math.exp(-elapsed_s / BACKGROUND_S)
+        changed = cv2.blur(self._background.apply(coarse, learningRate=rate), (3, 3))
+        self.maps[DYNAMIC] = changed * np.float32(1 / 255)
+        if self._coarse is not None:
+            difference = cv2.cvtColor(cv2.absdiff(coarse, self._coarse), cv2.COLOR_BGR2GRAY)
+            # Differences grow less than in proportion to the time between frames.
+            full = MOVED * math.sqrt(30 * elapsed_s)
+            smooth = cv2.GaussianBlur(difference, (3, 3), 0) * np.float32(1 / full)
+            np.minimum(smooth, 1, out=self.maps[MOTION])
+        self._coarse = coarse
+
+        # Skin that no track explains is taken for background: a face, a door, a lamp.
+        foreground = 1 - colours.static.take(colour_cells(coarse)) * np.float32(1 / 255)
+        cv2.accumulateWeighted(
+            foreground, self.maps[FOREGROUND], 1 - math.exp(-elapsed_s / FOREGROUND_S)
+        )
+        for x0, y0, x1, y1 in (hands / COARSE).clip(0).astype(int).tolist():
+            self.maps[FOREGROUND, y0 : y1 + 1, x0 : x1 + 1] = 1
+
+    def take_votes(self, votes: FloatImage | None) -> None:
+        """Votes are for a hand's centre, so they are spread to cover it. Stale ones are dropped."""
+        if votes is None:
+            self.maps[VOTES] = 1
+        else:
+            self.maps[VOTES] = cv2.dilate(cv2.resize(votes, self._size), np.ones((5, 5), np.uint8))
+
+    def window(self, frame: Frame, colours: ColourModels, box: Boxes, speed: float) -> Window:
+        """The faster the hand, in hand sizes a second, the more motion counts (eq. 3.32)."""
+        step = float(sizes(box)) / HAND
+        origin = centres(box) - np.float32(step * WINDOW / 2)
+        warp = np.array([[step, 0, origin[0] + step / 2], [0, step, origin[1] + step / 2]])
+        warp[:, 2] -= 0.5
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        cells = colour_cells(cv2.warpAffine(frame.image, warp, (WINDOW, WINDOW), flags=flags))
+        skin, likelihood = np.empty((2, WINDOW, WINDOW), np.float32)
+        models = colours.static, colours.static_share, chroma_bins(), colours.adaptive
+        motion_share = min(speed / 3, 1.0) * (1 - MOTION_FLOOR)
+        motion = _multiply(cells, *models, self.maps, origin, step, motion_share, skin, likelihood)
+        return Window(origin, step, cells, skin, likelihood, motion)
+
+
+@kernel
+def _multiply(
+    cells: CellImage,
+    static: Bytes,
+    static_share: float,
+    bins: Bytes,
+    adaptive: Floats,
+    maps: Floats,
+    origin: Floats,
+    step: float,
+    motion_share: float,
+    skin: FloatImage,
+    likelihood: FloatImage,
+) -> float:
+    peak, moved = 0.1, 0.0  # the floor on the peak keeps noise from being scaled up to a blob
+    for j in range(WINDOW):
+        row = min(max(int((origin[1] + (j + 0.5) * step) / COARSE), 0), maps.shape[1] - 1)
+        for i in range(WINDOW):
+            column = min(max(int((origin[0] + (i + 0.5) * step) / COARSE), 0), maps.shape[2] - 1)
+            value = static_share / 255 * static[cells[j, i]] + adaptive[bins[cells[j, i]]]
+            skin[j, i] = value
+            value *= FOREGROUND_FLOOR + (1 - FOREGROUND_FLOOR) * maps[FOREGROUND, row, column]
+            value *= 1 - motion_share + motion_share * maps[MOTION, row, column]
+            value *= DYNAMIC_FLOOR + (1 - DYNAMIC_FLOOR) * maps[DYNAMIC, row, column]
+            value *= VOTE_FLOOR + (1 - VOTE_FLOOR) * maps[VOTES, row, column]
+            likelihood[j, i] = value
+            if max(abs(2 * i + 1 - WINDOW), abs(2 * j + 1 - WINDOW)) < HAND:
+                peak, moved = max(peak, value), moved + maps[MOTION, row, column]
+    for j in range(WINDOW):
+        for i in range(WINDOW):
+            likelihood[j, i] = min(likelihood[j, i] / peak, 1)
+    return moved / HAND**2

@@ -1,0 +1,62 @@
+"""The third stage: a track's recent behaviour, and the tree that judges it (thesis 4.3.5.2)."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from handloop.imaging.arrays import Boxes, Floats, Ints
+from handloop.imaging.boxes import centres, sizes
+from handloop.models.store import Model
+
+WINDOW_S = 0.35
+FEATURES = ("wander", "spread", "motion", "consistency", "fill")
+
+
+class History:
+    """A sliding window over what one track did."""
+
+    def __init__(self) -> None:
+        self._rows: deque[tuple[float, ...]] = deque()
+        self._size = 1.0
+
+    def add(
+        self, time_s: float, box: Boxes, spread: float, motion: float, score: float, fill: float
+    ) -> None:
+        self._rows.append((time_s, *centres(box).tolist(), spread, motion, score, fill))
+        self._size = float(sizes(box))
+        while time_s - self._rows[0][0] > WINDOW_S:
+            self._rows.popleft()
+
+    def features(self) -> Floats:
+        """The five FEATURES, none of which depends on the frame rate or the hand's size."""
+        rows = np.array(self._rows)[:, 1:]
+        means = rows.mean(axis=0)
+        offsets = (rows[:, :2] - means[:2]) / self._size
+        wander = math.sqrt(((offsets.T @ offsets / len(rows)) ** 2).sum())
+        return np.array([wander, *means[2:]], np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class TemporalTree(Model):
+    """A decision tree in scikit-learn's layout: a child of -1 marks a leaf."""
+
+    FILE = "temporal_tree.npz"
+
+    feature: Ints
+    threshold: Floats
+    children: Ints
+    """(nodes, 2) for at most the threshold, and for above it."""
+    beliefs: Floats
+    """(nodes,) the share of training tracks there that were on a hand."""
+
+    def belief(self, features: Floats) -> float:
+        node = 0
+        for _ in self.beliefs:  # bounded, so that a damaged file cannot hang a session
+            if self.children[node, 0] < 0:
+                break
+            node = self.children[node, int(features[self.feature[node]] > self.threshold[node])]
+        return float(self.beliefs[node])

@@ -1,0 +1,53 @@
+"""What differs between the profiles' trackers. Times are in seconds, lengths in hand sizes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Settings:
+    search_every_s: float
+    """Between searches of the whole frame."""
+    start_score: float
+    """A sighting this good starts a track."""
+    follow_score: float
+    """A sighting this good is a measurement for a track that is already there."""
+    most_candidates: int
+    """Unconfirmed tracks at any time. Confirmed ones are not limited."""
+    sighting_error: float
+    """How far off a sighting's box is, as a standard deviation."""
+    blob_sigma: float
+    """Of the blob likelihood. The thesis's 2/3 is too flat to tell a hand from its arm."""
+    confirm_belief: float
+    confirm_after_s: float
+    doubt_belief: float
+    """Below this a confirmed hand is uncertain again."""
+    report_doubted_s: float
+    """For how long an uncertain hand is still reported, as predicted."""
+    drop_doubted_s: float
+    drop_candidate_s: float
+    # The parts below can be switched off, to measure what each adds.
+    use_flow: bool = True
+    use_mean_shift: bool = True
+    use_sightings: bool = True
+    use_colour_learning: bool = True
+    use_leaf_priors: bool = True
+
+
+SETTINGS = {
+    "classic": Settings(
+        search_every_s=0.06,
+        start_score=0.04,
+        follow_score=0.005,
+        most_candidates=3,
+        sighting_error=0.12,
+        blob_sigma=0.3,
+        confirm_belief=0.6,
+        confirm_after_s=0.06,
+        doubt_belief=0.25,
+        report_doubted_s=0.1,
+        drop_doubted_s=0.4,
+        drop_candidate_s=0.5,
+    ),
+}

@@ -1,0 +1,178 @@
+"""The loop: one frame in, the hands in it out."""
+
+from __future__ import annotations
+
+import math
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from handloop.detection.detector import make_finder
+from handloop.detection.finder import Sighting
+from handloop.flow import FlowEstimator
+from handloop.imaging.arrays import Image
+from handloop.imaging.boxes import as_boxes, clipped, covered
+from handloop.imaging.frame import Frame
+from handloop.imaging.skin import SkinModel
+from handloop.profiles import DEFAULT_PROFILE
+from handloop.tracking.association import assign, doubles
+from handloop.tracking.clock import Clock
+from handloop.tracking.colour import ColourModels
+from handloop.tracking.cues import Cues
+from handloop.tracking.history import TemporalTree
+from handloop.tracking.identities import Identities
+from handloop.tracking.settings import SETTINGS, Settings
+from handloop.tracking.track import State, Track
+from handloop_types import FrameResult, Hand
+
+IN_VIEW = 0.35  # a track with less of its box in the picture has left
+LONGEST_GAP_S = 1.0  # across a longer gap between frames nothing can be followed
+
+
+class Tracker:
+    """Follows the hands in one stream of frames. Use one for each camera, from one thread.
+
+    Args:
+        models: A folder whose model files replace the shipped ones.
+        seed: The same seed and frames give the same results.
+        mirror: Whether the frames are mirrored, as in a selfie view. It swaps left and right.
+        settings: Replaces the profile's own.
+    """
+
+    def __init__(
+        self,
+        profile: str = DEFAULT_PROFILE,
+        *,
+        models: Path | str | None = None,
+        seed: int = 0,
+        mirror: bool = False,
+        settings: Settings | None = None,
+    ) -> None:
+        self._finder = make_finder(profile, models)
+        self._profile, self._models, self._mirror = profile, models, mirror
+        self._settings = settings or SETTINGS[profile]
+        self._tree = TemporalTree.load(models)
+        self._colours = ColourModels(SkinModel.load(models))
+        self._rng = np.random.default_rng(seed)
+        self._clock, self._identities, self._flow = Clock(), Identities(), FlowEstimator()
+        self._cues = Cues(1, 1)
+        self._previous: Frame | None = None
+        self._searched_s = -math.inf
+        self._frames = 0
+        self.tracks: list[Track] = []
+        """Candidates too, oldest first."""
+
+    def update(self, frame_bgr: Image, time_s: float) -> FrameResult:
+        """Take the next frame: uint8 of any size. After BadInputError the session is unchanged."""
+        frame = Frame(frame_bgr)
+        self._clock.tick(time_s)
+        self._observe(frame)
+        self._predict_tracks(frame)
+        since_search_s = self._clock.now_s - self._searched_s
+        search = since_search_s >= self._settings.search_every_s
+        self._start_tracks(self._sight_tracks(frame, search))
+        self._follow_tracks(frame)
+        self._judge_tracks(frame)
+        self._learn(min(since_search_s, 0.5) if search else None)
+        self._previous = frame
+        return self._report(frame, float(time_s))
+
+    def warm_up(self) -> None:
+        """Compile or load every kernel now, so that no frame waits. The session is untouched."""
+        spare = Tracker(self._profile, models=self._models)
+        noise = np.random.default_rng(0).integers(0, 256, (30, 40, 3), np.uint8)
+        image = cv2.resize(noise, (320, 240))
+        for index in range(3):
+            spare.update(np.roll(image, index, axis=1), index / 10)
+            track = Track(Sighting(as_boxes([90, 90, 140, 140])[0], 1.0), 0, spare._rng)
+            track.id, track.trusted_s = index + 1, math.inf
+            spare.tracks.append(track)
+        _ = spare._colours.learn([(spare.tracks[0].window.cells, spare.tracks[0].outline.mask)], 1)
+
+    def _observe(self, frame: Frame) -> None:
+        if self._clock.step_s > LONGEST_GAP_S:
+            self.tracks = []
+        previous = self._previous
+        if previous is None or previous.image.shape != frame.image.shape:
+            if previous is not None:
+                stretch = np.array([frame.width / previous.width, frame.height / previous.height])
+                for track in self.tracks + self._identities.lost:
+                    track.filter.restart(track.box * np.tile(stretch, 2).astype(np.float32))
+            self._cues = Cues(frame.width, frame.height)
+            self._previous, self._searched_s = None, -math.inf
+        hands = as_boxes([track.box for track in self.tracks if track.id is not None])
+        self._cues.observe(frame, self._colours, hands, self._clock.step_s)
+
+    def _predict_tracks(self, frame: Frame) -> None:
+        flow = None
+        if self.tracks and self._previous is not None and self._settings.use_flow:
+            regions = as_boxes([track.box for track in self.tracks])
+            flow = self._flow.estimate(self._previous, frame, regions)
+        for track in self.tracks:
+            track.predict(flow, self._clock.step_s)
+
+    def _sight_tracks(self, frame: Frame, search: bool) -> list[Sighting]:
+        """Give each track its sighting, and return the rest."""
+        if search:
+            self._searched_s = self._clock.now_s
+        expected = [Sighting(track.expected, track.belief) for track in self.tracks]
+        survey = self._finder.survey(frame, expected, search)
+        self._cues.take_votes(survey.votes)
+        good = [found for found in survey.sightings if found.score >= self._settings.follow_score]
+        return assign(self.tracks, good)
+
+    def _start_tracks(self, sightings: list[Sighting]) -> None:
+        room = self._settings.most_candidates - sum(track.id is None for track in self.tracks)
+        for sighting in sightings[: max(room, 0)]:
+            if sighting.score >= self._settings.start_score:
+                self.tracks.append(Track(sighting, self._clock.now_s, self._rng))
+
+    def _follow_tracks(self, frame: Frame) -> None:
+        for track in self.tracks:
+            window = self._cues.window(frame, self._colours, track.expected, track.speed)
+            track.follow(window, self._settings, self._clock.now_s, self._clock.step_s)
+
+    def _judge_tracks(self, frame: Frame) -> None:
+        picture = as_boxes([0, 0, frame.width, frame.height])
+        for track in self.tracks:
+            belief = self._tree.belief(track.history.features())
+            track.judge(belief, self._settings, self._clock.now_s)
+            if covered(track.box, picture)[0, 0] < IN_VIEW:
+                track.state = State.INCORRECT
+        for track in doubles(self.tracks):
+            track.state = State.INCORRECT
+        self.tracks = self._identities.update(self.tracks, self._clock.now_s)
+
+    def _learn(self, since_search_s: float | None) -> None:
+        """Feed the outlines of the sure hands back to the colour models and the forest."""
+        sure = [track for track in self.tracks if track.state is State.CORRECT and not track.hidden]
+        if self._settings.use_colour_learning:
+            samples = [(track.window.cells, track.outline.mask) for track in sure]
+            self._colours.learn(samples, self._clock.step_s)
+        if self._settings.use_leaf_priors and since_search_s is not None:
+            undecided = as_boxes([track.box for track in self.tracks if track.id is not None])
+            self._finder.learn([track.outline.points for track in sure], undecided, since_search_s)
+
+    def _report(self, frame: Frame, time_s: float) -> FrameResult:
+        height, width = frame.source.shape[:2]
+        hands = []
+        for track in self.tracks:
+            doubted_s = self._clock.now_s - track.trusted_s
+            if track.id is None or doubted_s > self._settings.report_doubted_s:
+                continue
+            if box := clipped(track.box * np.tile(frame.to_source, 2), width, height):
+                velocity = (track.filter.velocity * frame.to_source).tolist()
+                hands.append(
+                    Hand(
+                        track.id,
+                        box,
+                        track.belief,
+                        velocity=(velocity[0], velocity[1]),
+                        contour=track.outline.points * frame.to_source,
+                        observed=track.state is State.CORRECT and not track.hidden,
+                    )
+                )
+        self._frames += 1
+        hands.sort(key=lambda hand: hand.id)
+        return FrameResult(self._frames - 1, time_s, width, height, tuple(hands))
