@@ -102,11 +102,12 @@ def test_crops_of_every_kind_give_finite_targets_and_replay_false_alarms():
     assert 0 < replayed == 100 - len(maker.false_alarms)
 
 
-def test_wide_crops_show_more_large_hands():
-    maker = CropMaker([photo_of(outline(BOX + np.float32([-10, -10, 10, 10]), 0))])
+def test_wide_crops_show_more_large_hands_when_the_photos_hold_few():
+    close_up = photo_of(outline(BOX + np.float32([-10, -10, 10, 10]), 0))
+    maker = CropMaker([close_up] + [photo_of(outline(BOX, 0))] * 30)
 
     def large(wide):
-        tiles = [tile for seed in range(60) for tile in maker.crop(224, wide, Random(seed))]
-        return sum(tile.place.scale > 2 for tile in tiles)
+        tiles = [tile for seed in range(100) for tile in maker.crop(224, wide, Random(seed))]
+        return sum(tile.place.photo == 0 and tile.place.scale > 1.5 for tile in tiles)
 
-    assert large(True) > 1.5 * large(False)
+    assert large(True) > 3 * large(False)

@@ -28,8 +28,10 @@ MAX_ZOOM = 4.0
 FALSE_ALARMS_KEPT = 2000
 # Shares of the tiles; the rest are centred on a hand.
 FALSE_ALARM_SHARE, FACE_SHARE, EMPTY_SHARE = 0.08, 0.09, 0.04
-# Further shares for wide crops: any part of any photo, and, at most, one large hand.
-ANYWHERE_SHARE, LARGE_SHARE = 0.06, 0.7
+# Further shares in the biggest wide crops: any part of any photo, and one large hand. With many
+# more large hands, or all in the middle, the net takes any cell far from a border for one.
+ANYWHERE_SHARE, LARGE_SHARE = 0.2, 0.24
+BIGGEST_PX = 224
 LARGE_SOURCE_PX = 50  # a smaller hand has too little detail to be shown large
 
 
@@ -85,6 +87,7 @@ class CropMaker:
     ) -> Tile:
         place, size = self._choose(min(width, height), wide, random)
         margin = 0.0 if random.random() < 0.25 else min(0.4, 0.5 * size / min(width, height) + 0.05)
+        margin = min(margin, 0.25) if wide else margin
         x, y = (side * random.uniform(margin, 1 - margin) for side in (width, height))
         matrix = place.matrix(x, y)
         stretch = math.exp(random.gauss(0, 0.06))
@@ -104,9 +107,10 @@ class CropMaker:
     def _choose(self, room: int, wide: bool, random: Random) -> tuple[Place, float]:
         """A place, and the size in the crop of what is there."""
         draw = random.random()
-        if wide and self._large and 1 - draw < LARGE_SHARE * (room - 96) / 128:
+        roominess = (room - MIN_TILE_PX) / (BIGGEST_PX - MIN_TILE_PX) if wide else 0.0
+        if self._large and 1 - draw < roominess * LARGE_SHARE:
             index, hand = random.choice(self._large)
-            return _showing(index, hand.box, room * random.uniform(0.5, 0.95), 0.45, random)
+            return _showing(index, hand.box, room * random.uniform(0.45, 0.9), 0.45, random)
         if draw < FALSE_ALARM_SHARE and len(self.false_alarms) > 50:
             self.false_alarms.rotate(random.randrange(len(self.false_alarms)))
             place = self.false_alarms.pop()
@@ -118,7 +122,7 @@ class CropMaker:
         draw -= FACE_SHARE
         if 0 <= draw < EMPTY_SHARE and self._empty:
             return self._somewhere_in(random.choice(self._empty), random)
-        if wide and 0 <= draw - EMPTY_SHARE < ANYWHERE_SHARE:
+        if 0 <= draw - EMPTY_SHARE < roominess * ANYWHERE_SHARE:
             return self._somewhere_in(random.randrange(len(self._photos)), random)
         index, hand = random.choices(self._hands, cum_weights=self._odds)[0]
         box = hand.box

@@ -30,7 +30,7 @@ from handloop_types import BadInputError
 
 log = logging.getLogger(__name__)
 
-DEFAULT_STEPS = 42_000
+DEFAULT_STEPS = 36_000
 SAVE_EVERY_STEPS = 1500
 # (side, crops), in turn. Small crops teach most for their cost; large ones hold large hands, and
 # keep the net from leaning on the borders that every cell of a small crop can see.
