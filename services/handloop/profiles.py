@@ -2,8 +2,12 @@
 
 from handloop_types import BadInputError
 
-PROFILES = ("classic",)
+PROFILES = ("hybrid", "classic")
 DEFAULT_PROFILE = "classic"
+
+_THESIS_PARTS = ("skin", "forest", "second-stage", "temporal-tree")
+PARTS = {"classic": _THESIS_PARTS, "hybrid": (*_THESIS_PARTS, "proposal-net")}
+"""What `handloop train` builds for each profile."""
 
 
 def check_profile(name: str) -> None:

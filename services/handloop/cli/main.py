@@ -21,6 +21,8 @@ COMMANDS = {
     "track": "follow the hands in a video",
     "detect": "find the hands in photos",
     "serve": "track hands for clients over gRPC",
+    "train": "train models on labelled photos",
+    "models": "fetch the landmark net ahead of its first use",
 }
 
 FAILED, MISUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from handloop.detection.finder import Sighting, Survey, boxes_of
+from handloop.detection.finder import Query, Sighting, Survey, boxes_of
 from handloop.detection.forest import Forest
 from handloop.detection.hough import Ballot
 from handloop.detection.priors import LeafPriors
@@ -43,17 +43,21 @@ class ClassicFinder:
         scores = self._stage.scores(margins, votes.strengths_at(boxes))
         return _distinct(boxes * np.tile(frame.to_source, 2), scores, min_score)
 
-    def survey(self, frame: Frame, expected: Sequence[Sighting], search: bool) -> Survey:
+    def survey(self, frame: Frame, query: Query) -> Survey:
         pyramid = Pyramid(frame.image, self._skin)
-        boxes, vote_map = boxes_of(expected), None
-        if search or self._votes is None:
+        boxes, vote_map = boxes_of(query.expected), None
+        if query.search or self._votes is None:
             self._ballot = Ballot(self._forest, pyramid, PATCHES)
-            self._votes = self._ballot.vote(self.priors.weights(self._ballot.leaves))
+            weights = self.priors.weights(self._ballot.leaves) if query.use_priors else None
+            self._votes = self._ballot.vote(weights)
             boxes = np.concatenate([boxes, self._shortlist(pyramid, self._votes)])
             vote_map = self._votes.map()
         margins, boxes = self._stage.settle(pyramid, boxes, 2)
         scores = self._stage.scores(margins, self._votes.strengths_at(boxes))
         return Survey(_distinct(boxes, scores, 0), vote_map)
+
+    def warm_up(self, frame: Frame) -> None:
+        """Every search runs every step."""
 
     def learn(self, hands: Sequence[Floats], undecided: Boxes, elapsed_s: float) -> None:
         if self._ballot is not None:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 
 from handloop.detection.classic import ClassicFinder
-from handloop.detection.finder import Finder
+from handloop.detection.finder import Finder, side_of
+from handloop.detection.hybrid import HybridFinder
 from handloop.imaging.arrays import Image
 from handloop.imaging.boxes import clipped
 from handloop.imaging.frame import as_bgr
@@ -15,7 +16,7 @@ from handloop_types import BadInputError, Detection
 
 def make_finder(profile: str, models: Path | str | None) -> Finder:
     check_profile(profile)
-    return ClassicFinder(models)
+    return ClassicFinder(models) if profile == "classic" else HybridFinder(models)
 
 
 class Detector:
@@ -42,5 +43,6 @@ class Detector:
         found = []
         for sighting in self._finder.in_still(image, min_score):
             if box := clipped(sighting.box, image.shape[1], image.shape[0]):
-                found.append(Detection(box, sighting.score))
+                side = None if sighting.landmarks is None else side_of(sighting.rightness)
+                found.append(Detection(box, sighting.score, sighting.landmarks, side))
         return found

@@ -7,14 +7,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+
+from handloop.detection.priors import LeafPriors
 from handloop.imaging.arrays import Boxes, FloatImage, Floats, Image
-from handloop.imaging.boxes import as_boxes
+from handloop.imaging.boxes import as_boxes, centres, ious, sizes
 from handloop.imaging.frame import Frame
+from handloop_types import Side
+
+ALIKE = 0.16  # hand sizes between two readings' landmarks, by axis
 
 
 @dataclass(frozen=True, eq=False)
 class Sighting:
-    """Something that may be a hand, in working pixels."""
+    """Something that may be a hand."""
 
     box: Boxes
     """(4,)"""
@@ -25,6 +31,42 @@ class Sighting:
     landmarks: Floats | None = None
     rightness: float = 0.5
     """The probability that it is a right hand, if the picture is not mirrored."""
+    guessed: bool = False
+    """Whether the landmarks are a guess, fitted into the box for want of better."""
+    support: float = math.nan
+    """The proposal net's own score for it. In a query, NaN asks for a fresh one."""
+
+    def scaled(self, factors: Floats) -> Sighting:
+        landmarks = None if self.landmarks is None else self.landmarks * factors
+        return self._with((self.box.reshape(2, 2) * factors).ravel(), landmarks)
+
+    def shifted(self, shift: Floats) -> Sighting:
+        landmarks = None if self.landmarks is None else self.landmarks + shift
+        return self._with((self.box.reshape(2, 2) + shift).ravel(), landmarks)
+
+    def fitted_to(self, box: Boxes) -> Sighting:
+        """The same hand in another box. Its landmarks move and grow, but keep their shape."""
+        if self.landmarks is None:
+            return self._with(box, None)
+        growth = sizes(box) / sizes(self.box)
+        return self._with(box, centres(box) + growth * (self.landmarks - centres(self.box)))
+
+    def _with(self, box: Boxes, landmarks: Floats | None) -> Sighting:
+        rest = self.rightness, self.guessed, self.support
+        return Sighting(box, self.score, self.angle, landmarks, *rest)
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    """What the tracker wants to know about one frame."""
+
+    expected: Sequence[Sighting]
+    """Where to look for tracked hands, with what was last seen of each."""
+    carried: Sequence[Sighting]
+    """Tracked hands that need no look."""
+    search: bool
+    """Whether to look everywhere else too."""
+    use_priors: bool = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,17 +81,35 @@ class Survey:
 class Finder(Protocol):
     """Detection for one stream of frames. It holds that stream's leaf priors."""
 
+    priors: LeafPriors
     still_threshold: float
     """The score from which a sighting in a still is reported by default."""
 
     def in_still(self, image: Image, min_score: float) -> list[Sighting]:
         """Search a picture thoroughly. Results are in its own pixels, best first."""
 
-    def survey(self, frame: Frame, expected: Sequence[Sighting], search: bool) -> Survey:
-        """Look where hands are expected and, if `search`, everywhere else."""
+    def survey(self, frame: Frame, query: Query) -> Survey:
+        """Answer a query, with the best sighting first."""
+
+    def warm_up(self, frame: Frame) -> None:
+        """Run whatever a survey of a frame with no hands does not reach."""
 
     def learn(self, hands: Sequence[Floats], undecided: Boxes, elapsed_s: float) -> None:
         """Hear the verdict on the last search: the outlines of hands, and boxes still in doubt."""
+
+
+def side_of(rightness: float, mirror: bool = False) -> Side:
+    return "right" if (rightness > 0.5) != mirror else "left"
+
+
+def same_hand(first: Sighting, second: Sighting) -> bool:
+    """Two hands can share a box, but not their landmarks."""
+    iou = ious(first.box, second.box)[0, 0]
+    if first.guessed or second.guessed or first.landmarks is None or second.landmarks is None:
+        return iou > 0.5
+    return iou > 0.3 and np.abs(first.landmarks - second.landmarks).mean() < ALIKE * sizes(
+        first.box
+    )
 
 
 def boxes_of(sightings: Sequence[Sighting]) -> Boxes:

@@ -11,9 +11,12 @@ from handloop.detection.descriptors import describe
 from handloop.detection.forest import Forest
 from handloop.detection.saliency import salient_patches
 from handloop.detection.voting import Votes
-from handloop.imaging.arrays import Boxes, Flags, Floats, Ints
+from handloop.imaging.arrays import Boxes, Flags, Floats, Image, Ints
 from handloop.imaging.boxes import as_boxes, contain, grown
 from handloop.imaging.pyramid import Pyramid
+from handloop.imaging.skin import SkinModel
+
+GRID = 16
 
 
 class Ballot:
@@ -24,11 +27,28 @@ class Ballot:
         leaves: (trees, N)
     """
 
-    def __init__(self, forest: Forest, pyramid: Pyramid, count: int) -> None:
+    def __init__(
+        self, forest: Forest, pyramid: Pyramid, count: int, box: Boxes | None = None
+    ) -> None:
         self._forest, self._size = forest, (pyramid.width, pyramid.height)
-        self.patches = salient_patches(pyramid, count)
+        self.patches = salient_patches(pyramid, count, box)
         descriptors, self._angles = describe(pyramid, self.patches)
         self.leaves = forest.leaves(descriptors)
+
+    @classmethod
+    def within(
+        cls, forest: Forest, skin: SkinModel, image: Image, box: Boxes, count: int
+    ) -> Ballot:
+        """Only the patches in one box, at a cost that depends on the box. It cannot vote."""
+        # On a coarse grid, so that a box that wavers yields the same patches each time.
+        corners = (grown(box, 1.5).reshape(2, 2) // GRID + [[0], [1]]) * GRID
+        left, top = corners[0].clip(0, (image.shape[1] - 1, image.shape[0] - 1)).astype(int)
+        right, bottom = corners[1].clip((left + 1, top + 1)).astype(int)
+        origin = np.array([left, top], np.float32)
+        pyramid = Pyramid(image[top:bottom, left:right], skin)
+        ballot = cls(forest, pyramid, count, box - np.tile(origin, 2))
+        ballot.patches[:, :2] += origin
+        return ballot
 
     def vote(self, weights: Floats | None = None) -> Votes:
         """Count the votes, with a factor for each patch if a session has learned any."""

@@ -7,7 +7,7 @@ import numpy as np
 from handloop.imaging.arrays import Flags, Floats, Ints
 
 HALF_LIFE_S = 30.0
-NEUTRAL_S = 0.15  # a fresh leaf counts as seen this long on a hand and this long off one
+NEUTRAL_S = 0.06  # a fresh leaf counts as seen this long on a hand and this long off one
 FLOOR, CEILING = 0.15, 1.5  # no leaf is ever silenced, so a hand that was missed can be found
 _FORGET_EVERY_S = 2.0
 

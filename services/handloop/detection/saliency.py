@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from handloop.imaging.arrays import Bytes, Floats, Ints
+from handloop.imaging.arrays import Boxes, Bytes, Floats, Ints
+from handloop.imaging.boxes import contain
 from handloop.imaging.compiler import kernel
 from handloop.imaging.pyramid import SKIN, Pyramid
 
@@ -19,10 +20,11 @@ _COUNTS = np.arange((2 * RADII * CELL) ** 2 + 1)
 _N_LOG_N = (_COUNTS * np.log2(np.maximum(_COUNTS, 1))).astype(np.float32)
 
 
-def salient_patches(pyramid: Pyramid, count: int) -> Floats:
+def salient_patches(pyramid: Pyramid, count: int, within: Boxes | None = None) -> Floats:
     """The `count` most salient patches, as (N, 3) centre x, centre y and half width in pixels.
 
-    Skin colour raises a patch's rank, so that clutter does not use up the count.
+    Skin colour raises a patch's rank, so that clutter does not use up the count. `within`
+    is a box that their centres must lie in.
     """
     found = []
     for octave in range(OCTAVES):
@@ -30,6 +32,8 @@ def salient_patches(pyramid: Pyramid, count: int) -> Floats:
         saliency, radii = scale_saliency(pyramid.level(pyramid.grey, octave))
         found.append(_best_of_blocks(saliency, radii, appearance, CELL << octave))
     patches = np.concatenate(found)
+    if within is not None:
+        patches = patches[contain(within[None], patches[:, :2])[0]]
     if len(patches) > count:
         patches = patches[np.sort(np.argpartition(-patches[:, 3], count)[:count])]
     return np.ascontiguousarray(patches[:, :3])

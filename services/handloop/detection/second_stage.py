@@ -47,7 +47,7 @@ class SecondStage(Model):
 
     def judge(self, pyramid: Pyramid, boxes: Boxes) -> tuple[Floats, Boxes]:
         """Each box's margin, above 0 for a likely hand, and a better box."""
-        outputs = window_features(pyramid, boxes) @ self.weights + self.biases
+        outputs = _project(window_features(pyramid, boxes), self.weights, self.biases)
         margins, corrections = np.empty(len(boxes), np.float32), np.empty_like(outputs[:, :4])
         _combine(outputs, self.experts, margins, corrections)
         size = sizes(boxes)[:, None]
@@ -71,6 +71,23 @@ def corrections_between(boxes: Boxes, right: Boxes) -> Floats:
     """Shift of the centre, log width and log height, all over the first box's size."""
     size = sizes(boxes)[:, None]
     return np.hstack([(centres(right) - centres(boxes)) / size, np.log(extents(right) / size)])
+
+
+@kernel
+def _project(features: Floats, weights: Floats, biases: Floats) -> Floats:
+    """A matrix product. For a few rows, BLAS spends longer packing the weights than using them."""
+    outputs = np.empty((len(features), len(biases)), np.float32)
+    for n in range(len(features)):
+        for j in range(len(biases)):
+            outputs[n, j] = biases[j]
+    for k in range(0, LENGTH, 4):
+        first, second, third, fourth = weights[k], weights[k + 1], weights[k + 2], weights[k + 3]
+        for n in range(len(features)):
+            a, b, c, d = features[n, k], features[n, k + 1], features[n, k + 2], features[n, k + 3]
+            own = outputs[n]
+            for j in range(len(own)):
+                own[j] += a * first[j] + b * second[j] + c * third[j] + d * fourth[j]
+    return outputs
 
 
 @kernel

@@ -64,7 +64,7 @@ class Votes:
             columns = -(-self._size[0] // (CELL << layer))
             own = self._strength[self._tops[layer] + 1 : self._tops[layer + 1] - 1, 1 : columns + 1]
             best = np.maximum(best, cv2.resize(own, shape))
-        return best / (best + np.float32(HALF_SURE))
+        return np.divide(best, best + HALF_SURE)
 
 
 @kernel

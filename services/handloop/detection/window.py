@@ -133,6 +133,11 @@ def _grey_edges(grey: Floats, features: Floats) -> None:
     for k in range(_MEANS):
         energy[k >> 3] += features[k]
         total += features[k]
+    _normalise_edges(features, energy, total)
+
+
+@kernel
+def _normalise_edges(features: Floats, energy: Floats, total: np.float32) -> None:
     for row in range(GRID):
         for column in range(GRID):
             cell = row * GRID + column
@@ -170,8 +175,8 @@ def _cell_means(planes: Floats, features: Floats) -> None:
 def _outline(skin: Floats, likeness: Floats, features: Floats) -> None:
     """Signed orientation histograms of the cut-out's edge, on a 6x6 grid."""
     shape = np.empty(len(skin), np.float32)
-    for at in range(len(shape)):
-        shape[at] = skin[at] + likeness[at]
+    for k in range(len(shape)):
+        shape[k] = skin[k] + likeness[k]
     sizes, bins = _gradient_bins(shape, 1)
     own = features[_OUTLINE:_TEXTURE]
     for j in range(36):

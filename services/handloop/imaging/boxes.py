@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from handloop.imaging.arrays import Boxes, Flags, Floats, Ints
+from handloop.imaging.arrays import Boxes, Doubles, Flags, Floats, Ints
 from handloop.imaging.compiler import kernel
 from handloop_types import Box
 
@@ -30,7 +30,7 @@ def sizes(boxes: Boxes) -> Floats:
     return np.sqrt((boxes[..., 2] - boxes[..., 0]) * (boxes[..., 3] - boxes[..., 1]))
 
 
-def around(centre: Floats, extent: Floats) -> Boxes:
+def around(centre: Floats | Doubles, extent: Floats | Doubles) -> Boxes:
     return np.concatenate([centre - extent / 2, centre + extent / 2], axis=-1, dtype=np.float32)
 
 
@@ -83,7 +83,7 @@ def averaged(chosen: Boxes, boxes: Boxes, scores: Floats, min_iou: float = 0.5) 
 
 def contain(boxes: Boxes, points: Floats) -> Flags:
     """(N, M): whether each box holds each point."""
-    return ((points > boxes[:, None, :2]) & (points < boxes[:, None, 2:])).all(axis=2)
+    return np.asarray(((points > boxes[:, None, :2]) & (points < boxes[:, None, 2:])).all(axis=2))
 
 
 @kernel

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from handloop.imaging.arrays import Image
+from handloop.imaging.light import brightened, exposure_gain
 from handloop_types import BadInputError
 
 WORKING_PIXELS = 320 * 240  # the thesis's frame; a larger one is shrunk to this area
@@ -41,7 +42,7 @@ def resized(image: Image, scale: float) -> Image:
     size = max(1, round(width * scale)), max(1, round(height * scale))
     if size == (width, height):
         return image
-    if scale > 0.6:
+    if scale > 0.5:
         return cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)
     # OpenCV's area filter is quick only when it halves.
     double = 2 * size[0], 2 * size[1]
@@ -62,12 +63,15 @@ class Frame:
         source: The picture as given, in BGR. It may be the caller's own buffer, so it is good
             only until the call that was given it returns.
         image: The working-size copy. Every stage measures in its pixels.
+        gain: What `image` was multiplied by, if asked to `brighten` a dark picture.
         to_source: (2,) factors from working x, y to the source's.
     """
 
-    def __init__(self, image: object, scale: float | None = None) -> None:
+    def __init__(self, image: object, scale: float | None = None, brighten: bool = False) -> None:
         self.source = as_bgr(image)
         working = resized(self.source, working_scale(self.source) if scale is None else scale)
+        self.gain = exposure_gain(working) if brighten else 1.0
+        working = brightened(working, self.gain)
         self.image: Image = working.copy() if working is self.source else working
         self.height, self.width = self.image.shape[:2]
         source_height, source_width = self.source.shape[:2]

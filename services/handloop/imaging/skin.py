@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from handloop.imaging.arrays import Bytes
-from handloop.imaging.colour import cell_colours
+from handloop.imaging.colour import CELLS, cell_colours
 from handloop.models.store import Model
 
 
@@ -20,6 +20,10 @@ class SkinModel(Model):
 
     table: Bytes
     """(CELLS,) probability of skin for each colour cell, 0 to 255."""
+
+    def __post_init__(self) -> None:
+        if self.table.shape != (CELLS,) or self.table.dtype != np.uint8:
+            raise ValueError("its table does not have a byte for each colour cell")
 
     @cached_property
     def appearance(self) -> Bytes:

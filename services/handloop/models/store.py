@@ -7,7 +7,7 @@ import functools
 import zipfile
 import zlib
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 
@@ -40,7 +40,7 @@ class Model:
         """Read the model once per process, and again only if its file changes."""
         path = model_path(cls.FILE, folder)
         try:
-            model = _read(cls, path.resolve(), path.stat().st_mtime_ns)
+            model = _read(cast(Any, cls), path.resolve(), path.stat().st_mtime_ns)
         except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
             raise ModelError(f"{path} is not a usable model file ({error})") from error
         assert isinstance(model, cls)

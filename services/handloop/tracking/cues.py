@@ -42,6 +42,8 @@ class Window:
     """All cues multiplied together, scaled so that the best cell has about 1."""
     motion: float
     """The mean of the motion cue over the hand."""
+    skin_inside: float
+    """The same for skin."""
 
 
 class Cues:
@@ -96,8 +98,8 @@ class Cues:
         skin, likelihood = np.empty((2, WINDOW, WINDOW), np.float32)
         models = colours.static, colours.static_share, chroma_bins(), colours.adaptive
         motion_share = min(speed / 3, 1.0) * (1 - MOTION_FLOOR)
-        motion = _multiply(cells, *models, self.maps, origin, step, motion_share, skin, likelihood)
-        return Window(origin, step, cells, skin, likelihood, motion)
+        means = _multiply(cells, *models, self.maps, origin, step, motion_share, skin, likelihood)
+        return Window(origin, step, cells, skin, likelihood, *means)
 
 
 @kernel
@@ -113,8 +115,12 @@ def _multiply(
     motion_share: float,
     skin: FloatImage,
     likelihood: FloatImage,
-) -> float:
-    peak, moved = 0.1, 0.0  # the floor on the peak keeps noise from being scaled up to a blob
+) -> tuple[float, float]:
+    peak, moved, inside = (
+        0.1,
+        0.0,
+        0.0,
+    )  # the floor on the peak keeps noise from being scaled up to a blob
     for j in range(WINDOW):
         row = min(max(int((origin[1] + (j + 0.5) * step) / COARSE), 0), maps.shape[1] - 1)
         for i in range(WINDOW):
@@ -128,7 +134,8 @@ def _multiply(
             likelihood[j, i] = value
             if max(abs(2 * i + 1 - WINDOW), abs(2 * j + 1 - WINDOW)) < HAND:
                 peak, moved = max(peak, value), moved + maps[MOTION, row, column]
+                inside += skin[j, i]
     for j in range(WINDOW):
         for i in range(WINDOW):
             likelihood[j, i] = min(likelihood[j, i] / peak, 1)
-    return moved / HAND**2
+    return moved / HAND**2, inside / HAND**2

@@ -12,7 +12,7 @@ from handloop.imaging.arrays import Boxes, Floats, Ints
 from handloop.imaging.boxes import centres, sizes
 from handloop.models.store import Model
 
-WINDOW_S = 0.35
+WINDOW_S, RECENT_S = 0.7, 0.25
 FEATURES = ("wander", "spread", "motion", "consistency", "fill")
 
 
@@ -33,11 +33,14 @@ class History:
 
     def features(self) -> Floats:
         """The five FEATURES, none of which depends on the frame rate or the hand's size."""
-        rows = np.array(self._rows)[:, 1:]
-        means = rows.mean(axis=0)
-        offsets = (rows[:, :2] - means[:2]) / self._size
-        wander = math.sqrt(((offsets.T @ offsets / len(rows)) ** 2).sum())
-        return np.array([wander, *means[2:]], np.float32)
+        rows = np.array(self._rows)
+        # The latest frames count most, so that a track that slips off its hand is soon doubted.
+        weights = np.exp((rows[:, 0] - rows[-1, 0]) / RECENT_S)
+        weights /= weights.sum()
+        means = weights @ rows
+        offsets = (rows[:, 1:3] - means[1:3]) / self._size
+        wander = math.sqrt((((weights * offsets.T) @ offsets) ** 2).sum())
+        return np.array([wander, *means[3:]], np.float32)
 
 
 @dataclass(frozen=True, eq=False)

@@ -28,7 +28,7 @@ class Identities:
 
     def _claim(self, newcomer: Track, tracks: Sequence[Track], now_s: float) -> int:
         """The ID of the nearest hand that has gone missing within reach, or a fresh one."""
-        doubted = [t for t in tracks if t.state is State.UNCERTAIN and t.id is not None]
+        doubted = [t for t in tracks if t.astray and t.id is not None]
         missing = self.lost + doubted
         apart = distances(newcomer.box[None], as_boxes([track.box for track in missing]))[0]
         for index in apart.argsort(kind="stable"):

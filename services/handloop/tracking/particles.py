@@ -19,7 +19,12 @@ WANDER = 0.7  # hand sizes of unforeseen movement in a second, growing with the 
 SWERVE = 0.5  # of the foreseen movement, as further noise
 STRETCH = 0.3  # the same as WANDER for log width and log height
 INERTIA_S = 0.03  # a particle's velocity is its movement, smoothed over this long
+STEADY_S = 0.08  # and the track's is their mean, smoothed over this long
+SIZE_BY_BLOB = 0.25  # a hand fills half its box, so at full weight the box shrinks to the palm
 UNKNOWN = 1e6  # the standard deviation of a measurement that was not made
+
+Blob = tuple[Doubles, Floats, float, float]
+"""A window's `summed_moments`, origin and step, and the likelihood's sigma."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,21 +68,24 @@ class ParticleFilter:
         self.weights[:] = 1 / COUNT
         self.box, self.spread = box, 0.0
 
-    def brake(self, factor: float) -> None:
-        self.particles[:, VELOCITY : VELOCITY + 2] *= factor
+    def coast(self, factor: float) -> None:
+        """Give every particle the steady velocity, slowed, in place of its own last step."""
+        self.velocity = self.velocity * np.float32(factor)
+        self.particles[:, VELOCITY : VELOCITY + 2] = self.velocity
 
     def step(self, evidence: Evidence, elapsed_s: float) -> None:
-        window, box = evidence.window, evidence.box
-        grid = summed_moments(window.likelihood), window.origin, window.step, evidence.blob_sigma
+        window = evidence.window
+        blob = summed_moments(window.likelihood), window.origin, window.step, evidence.blob_sigma
+        flow, seen = (evidence.shift, evidence.shift_error), (evidence.box, evidence.box_error)
         noise, (first, second) = self._rng.standard_normal((COUNT, 4)), self._rng.random(2)
         state = self.particles, self.weights
-        flow = evidence.shift, evidence.shift_error, evidence.mean_shift
-        _sample_places(*state, noise, elapsed_s, *flow, box, evidence.box_error, *grid)
+        _sample_places(*state, noise, elapsed_s, flow, seen, blob, evidence.mean_shift)
         _resample(*state, first)
-        _sample_extents(*state, noise, elapsed_s, box, evidence.box_error, *grid)
+        _sample_extents(*state, noise, elapsed_s, seen, blob)
         mean, self.spread = _summary(*state)
         self.box = around(mean[PLACE : PLACE + 2], mean[EXTENT : EXTENT + 2])
-        self.velocity = mean[VELOCITY : VELOCITY + 2]
+        change = mean[VELOCITY : VELOCITY + 2] - self.velocity
+        self.velocity = self.velocity + np.float32(1 - math.exp(-elapsed_s / STEADY_S)) * change
         if 1 / (self.weights @ self.weights) < COUNT / 2:  # the effective sample size
             _resample(*state, second)
 
@@ -113,7 +121,8 @@ def blob_response(table: Doubles, x: float, y: float, width: float, height: floa
 
 
 @kernel
-def _log_blob(own: Doubles, table: Doubles, origin: Floats, step: float, sigma: float) -> float:
+def _log_blob(own: Doubles, blob: Blob) -> float:
+    table, origin, step, sigma = blob
     x, y = (own[PLACE] - origin[0]) / step, (own[PLACE + 1] - origin[1]) / step
     response = blob_response(table, x, y, own[EXTENT] / step, own[EXTENT + 1] / step)
     return -0.5 * ((1 - response) / sigma) ** 2
@@ -137,17 +146,13 @@ def _sample_places(
     weights: Doubles,
     noise: Doubles,
     elapsed_s: float,
-    shift: Floats,
-    shift_error: Floats,
+    flow: tuple[Floats, Floats],
+    sighting: tuple[Boxes, float],
+    blob: Blob,
     mean_shift: bool,
-    box: Boxes,
-    box_error: float,
-    table: Doubles,
-    origin: Floats,
-    step: float,
-    blob_sigma: float,
 ) -> None:
     """Draw each place from its own Kalman posterior, and weigh it by eq. 3.52."""
+    (shift, shift_error), (box, box_error), (table, origin, step, _) = flow, sighting, blob
     logs, mean, variance = np.empty(COUNT), np.empty(2), np.empty(2)
     for n in range(COUNT):
         own = particles[n]
@@ -186,7 +191,7 @@ def _sample_places(
             kept = math.exp(-elapsed_s / INERTIA_S)
             own[VELOCITY + axis] = kept * own[VELOCITY + axis] + (1 - kept) * moved / elapsed_s
             own[PLACE + axis], own[VARIANCE + axis] = drawn, min(variance[axis], process)
-        logs[n] += _log_blob(own, table, origin, step, blob_sigma)
+        logs[n] += _log_blob(own, blob)
     _normalise(logs, weights)
 
 
@@ -196,18 +201,15 @@ def _sample_extents(
     weights: Doubles,
     noise: Doubles,
     elapsed_s: float,
-    box: Boxes,
-    box_error: float,
-    table: Doubles,
-    origin: Floats,
-    step: float,
-    blob_sigma: float,
+    sighting: tuple[Boxes, float],
+    blob: Blob,
 ) -> None:
     """The second partition. Its weight is what the new extent adds to the blob's likelihood."""
+    box, box_error = sighting
     logs = np.empty(COUNT)
     for n in range(COUNT):
         own = particles[n]
-        logs[n] = -_log_blob(own, table, origin, step, blob_sigma)
+        logs[n] = -_log_blob(own, blob)
         for axis in range(2):
             seen = box[axis + 2] - box[axis]
             mean, variance = _fuse(
@@ -217,8 +219,7 @@ def _sample_extents(
                 (box_error / seen) ** 2,
             )
             own[EXTENT + axis] = max(math.exp(mean + math.sqrt(variance) * noise[n, 2 + axis]), 4)
-        # A hand fills only half its box, so the blob alone would shrink the box to the palm.
-        logs[n] = 0.25 * (logs[n] + _log_blob(own, table, origin, step, blob_sigma))
+        logs[n] = SIZE_BY_BLOB * (logs[n] + _log_blob(own, blob))
     _normalise(logs, weights)
 
 

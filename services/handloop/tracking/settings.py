@@ -27,6 +27,12 @@ class Settings:
     """For how long an uncertain hand is still reported, as predicted."""
     drop_doubted_s: float
     drop_candidate_s: float
+    use_tree: bool
+    """Whether the temporal tree judges tracks. Otherwise the sightings' scores do."""
+    unchanged_fit: float
+    """A hand that fits its keyframe this well is not shown to the detector."""
+    rest_s: float
+    """Nor is one that was seen less than this long ago, if it fits passably."""
     # The parts below can be switched off, to measure what each adds.
     use_flow: bool = True
     use_mean_shift: bool = True
@@ -38,16 +44,36 @@ class Settings:
 SETTINGS = {
     "classic": Settings(
         search_every_s=0.06,
-        start_score=0.04,
+        start_score=0.02,
         follow_score=0.005,
         most_candidates=3,
-        sighting_error=0.12,
-        blob_sigma=0.3,
-        confirm_belief=0.6,
-        confirm_after_s=0.06,
-        doubt_belief=0.25,
-        report_doubted_s=0.1,
+        sighting_error=0.06,
+        blob_sigma=0.15,
+        confirm_belief=0.4,
+        confirm_after_s=0.03,
+        doubt_belief=0.22,
+        report_doubted_s=0.0,
         drop_doubted_s=0.4,
         drop_candidate_s=0.5,
+        use_tree=True,
+        unchanged_fit=2.0,
+        rest_s=0.0,
+    ),
+    "hybrid": Settings(
+        search_every_s=0.15,
+        start_score=0.3,
+        follow_score=0.02,
+        most_candidates=3,
+        sighting_error=0.025,
+        blob_sigma=0.5,
+        confirm_belief=0.75,
+        confirm_after_s=0.0,
+        doubt_belief=0.2,
+        report_doubted_s=0.6,
+        drop_doubted_s=0.8,
+        drop_candidate_s=0.2,
+        use_tree=False,
+        unchanged_fit=0.92,
+        rest_s=0.05,
     ),
 }

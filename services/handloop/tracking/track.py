@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import enum
 import math
 
@@ -10,15 +11,27 @@ import numpy as np
 from handloop.detection.finder import Sighting
 from handloop.imaging.arrays import Boxes, Floats
 from handloop.imaging.boxes import contain, grown, sizes
+from handloop.imaging.frame import Frame
 from handloop.tracking.contour import Outline, find_outline
 from handloop.tracking.cues import Window
 from handloop.tracking.history import History
+from handloop.tracking.keyframe import Keyframe
 from handloop.tracking.particles import UNKNOWN, Evidence, ParticleFilter
 from handloop.tracking.settings import Settings
+from handloop.tracking.smoothing import OneEuro
 from handloop_types import FlowField
 
-FLOW_ERROR = 0.05  # hand sizes; vectors that agree still miss the hand's change of shape
+FLOW_ERROR = 0.08  # hand sizes; vectors that agree still miss the hand's change of shape
 COAST_S = 0.3  # time constant with which a hand that is not seen is taken to slow down
+CROSSING_S = 1.0  # the same behind another hand
+BLENDED_ERROR = 4.0
+SLIPPED, BEST_S = 0.5, 3.0
+KEYFRAME_S = 0.5  # even a hand that looks the same is shown to the detector this often
+PASSABLE_FIT = 0.75
+COVERED = 0.5  # a box with less than this of its usual skin has something in front of it
+SIDE_MEMORY = 12.0  # sure readings
+RISE_S, FALL_S, UNSEEN_S = 0.05, 0.2, 0.5  # time constants of the mean score
+SUPPORT_S, SURE = 0.3, 0.6  # how often the proposal net is asked about a hand that is this sure
 _NO_SHIFT = np.zeros(2, np.float32), np.full(2, UNKNOWN, np.float32)
 
 
@@ -39,13 +52,39 @@ class Track:
         self.state = State.UNCERTAIN
         self.filter = ParticleFilter(sighting.box, rng)
         self.history = History()
+        self.smoother = OneEuro()
         self.expected = sighting.box
         self.sighting: Sighting | None = sighting
-        self.belief = 0.0
-        self.born_s = self.trusted_s = self.seen_s = now_s
+        """This frame's, if there is one."""
+        self.pose = sighting
+        """The last sighting that had landmarks, or the first."""
+        self.keyframe: Keyframe | None = None
+        self.carried = False
+        """Whether this frame's sighting is the keyframe's, moved, and not the detector's."""
         self.hidden = False
-        """Behind another tracked hand, whose flow and colour would carry it off."""
+        """Behind something whose flow and colour would carry it off."""
+        self.crossing = False
+        self.belief = 0.0
+        self.born_s = self.trusted_s = self.seen_s = self._supported_s = now_s
+        self.usual_score = self._best_score = sighting.score
+        """The mean of its recent sightings' scores."""
+        self._side_evidence = 0.0
+        self._usual_skin = 0.0
         self._shift, self._shift_error = _NO_SHIFT
+
+    @property
+    def blended(self) -> bool:
+        """Across another hand, with no landmarks to tell the two apart."""
+        return self.crossing and (self.sighting is None or self.sighting.landmarks is None)
+
+    @property
+    def astray(self) -> bool:
+        """In doubt, or on something that looks far less like a hand than it used to."""
+        return self.state is State.UNCERTAIN or self.usual_score < SLIPPED * self._best_score
+
+    @property
+    def rightness(self) -> float:
+        return 0.5 + self._side_evidence / (2 * SIDE_MEMORY)
 
     @property
     def box(self) -> Boxes:
@@ -60,7 +99,7 @@ class Track:
         """Say where to look for the hand: where its flow leads or, failing that, its velocity."""
         self._shift, self._shift_error = _NO_SHIFT
         move = self.filter.velocity * np.float32(elapsed_s)
-        if flow is not None and not self.hidden:
+        if flow is not None and not (self.hidden or self.blended):
             own = flow.vectors[contain(grown(self.box[None], 0.85), flow.points)[0]]
             if len(own) >= 2:
                 move, scatter = _consensus(own)
@@ -68,26 +107,69 @@ class Track:
                 self._shift, self._shift_error = move, scatter + np.float32(floor)
         self.expected = self.box + np.concatenate([move, move])
 
-    def follow(self, window: Window, settings: Settings, now_s: float, elapsed_s: float) -> None:
+    def carry(self, frame: Frame, settings: Settings, now_s: float) -> None:
+        """Take this frame's sighting from the keyframe, if the hand has not changed."""
+        self.carried = False
+        if self.keyframe is None or self.id is None:
+            return
+        age_s = now_s - self.keyframe.time_s
+        if age_s < KEYFRAME_S:
+            moved, fit = self.keyframe.find(frame, self.expected)
+            if fit >= (PASSABLE_FIT if age_s < settings.rest_s else settings.unchanged_fit):
+                self.sighting, self.carried, self.hidden = moved, True, False
+
+    def guess(self, now_s: float) -> Sighting:
+        """What the detector should expect."""
+        guess = self.pose.fitted_to(self.expected)
+        last = self.sighting
+        stale = last is None or last.guessed or last.landmarks is None
+        if now_s - self._supported_s > SUPPORT_S or self.belief < SURE:
+            self._supported_s = now_s
+            return dataclasses.replace(guess, guessed=stale, support=math.nan)
+        return dataclasses.replace(guess, guessed=stale)
+
+    def follow(
+        self, frame: Frame, window: Window, settings: Settings, now_s: float, elapsed_s: float
+    ) -> None:
         """Take in this frame's cues, flow and `sighting`."""
+        score = self.sighting.score if self.sighting else 0.0
+        memory_s = RISE_S if score > self.usual_score else FALL_S if self.sighting else UNSEEN_S
+        self.usual_score += (1 - math.exp(-elapsed_s / memory_s)) * (score - self.usual_score)
+        self._best_score = max(self.usual_score, self._best_score * math.exp(-elapsed_s / BEST_S))
         box, error = self.expected, UNKNOWN
-        if self.sighting is not None:
-            self.seen_s = now_s
+        if self.sighting is None:
+            self.filter.coast(math.exp(-elapsed_s / (CROSSING_S if self.crossing else COAST_S)))
+            self.hidden |= window.skin_inside < COVERED * self._usual_skin
+        else:
+            self._remember(frame, self.sighting, now_s)
+            self._usual_skin = max(window.skin_inside, self._usual_skin * math.exp(-elapsed_s))
             if settings.use_sightings:
                 box = self.sighting.box
                 error = settings.sighting_error * float(sizes(box)) * (2 - self.sighting.score)
-        elif not self.hidden:
-            self.filter.brake(math.exp(-elapsed_s / COAST_S))
+            if self.blended:
+                self.filter.coast(1.0)
+                error *= BLENDED_ERROR
         if now_s > self.born_s:
-            sigma = UNKNOWN if self.hidden else settings.blob_sigma
+            blind = self.hidden or self.blended
+            sigma = UNKNOWN if blind else settings.blob_sigma
             shift = _NO_SHIFT if self.hidden else (self._shift, self._shift_error)
-            mean_shift = settings.use_mean_shift and not self.hidden
+            mean_shift = settings.use_mean_shift and not blind
             self.filter.step(Evidence(window, sigma, mean_shift, *shift, box, error), elapsed_s)
         self.window, self.outline = window, find_outline(window, self.box)
-        score = self.sighting.score if self.sighting else 0.0
-        self.history.add(
-            now_s, self.box, self.filter.spread, window.motion, score, self.outline.fill
-        )
+        if settings.use_tree and not (
+            self.crossing and now_s - self.seen_s < 0.4 and not self.sighting
+        ):
+            spread, fill = self.filter.spread, self.outline.fill
+            self.history.add(now_s, self.box, spread, window.motion, score, fill)
+
+    def _remember(self, frame: Frame, sighting: Sighting, now_s: float) -> None:
+        self.seen_s = now_s
+        if self.carried or sighting.landmarks is None:
+            return
+        self.pose, self.keyframe = sighting, Keyframe(frame, sighting, now_s)
+        # Bounded, so that one wrong reading cannot flip the side and a wrong start cannot fix it.
+        evidence = self._side_evidence + 2 * sighting.rightness - 1
+        self._side_evidence = min(max(evidence, -SIDE_MEMORY), SIDE_MEMORY)
 
     def judge(self, belief: float, settings: Settings, now_s: float) -> None:
         """Much evidence confirms a track, and little keeps it (thesis fig. 4.15)."""

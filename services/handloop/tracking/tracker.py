@@ -9,24 +9,26 @@ import cv2
 import numpy as np
 
 from handloop.detection.detector import make_finder
-from handloop.detection.finder import Sighting
+from handloop.detection.finder import Query, Sighting, boxes_of
 from handloop.flow import FlowEstimator
 from handloop.imaging.arrays import Image
-from handloop.imaging.boxes import as_boxes, clipped, covered
+from handloop.imaging.boxes import as_boxes, covered
 from handloop.imaging.frame import Frame
 from handloop.imaging.skin import SkinModel
 from handloop.profiles import DEFAULT_PROFILE
-from handloop.tracking.association import assign, doubles
+from handloop.tracking.association import assign, doubles, mark_crossings
 from handloop.tracking.clock import Clock
 from handloop.tracking.colour import ColourModels
 from handloop.tracking.cues import Cues
 from handloop.tracking.history import TemporalTree
 from handloop.tracking.identities import Identities
+from handloop.tracking.report import report_hand
 from handloop.tracking.settings import SETTINGS, Settings
 from handloop.tracking.track import State, Track
-from handloop_types import FrameResult, Hand
+from handloop_types import FrameResult
 
 IN_VIEW = 0.35  # a track with less of its box in the picture has left
+STILL = 0.25  # a candidate with less motion than this, and no verdict, teaches "not a hand"
 LONGEST_GAP_S = 1.0  # across a longer gap between frames nothing can be followed
 
 
@@ -49,11 +51,11 @@ class Tracker:
         mirror: bool = False,
         settings: Settings | None = None,
     ) -> None:
-        self._finder = make_finder(profile, models)
+        self.finder = make_finder(profile, models)
         self._profile, self._models, self._mirror = profile, models, mirror
         self._settings = settings or SETTINGS[profile]
         self._tree = TemporalTree.load(models)
-        self._colours = ColourModels(SkinModel.load(models))
+        self.colours = ColourModels(SkinModel.load(models))
         self._rng = np.random.default_rng(seed)
         self._clock, self._identities, self._flow = Clock(), Identities(), FlowEstimator()
         self._cues = Cues(1, 1)
@@ -65,7 +67,7 @@ class Tracker:
 
     def update(self, frame_bgr: Image, time_s: float) -> FrameResult:
         """Take the next frame: uint8 of any size. After BadInputError the session is unchanged."""
-        frame = Frame(frame_bgr)
+        frame = Frame(frame_bgr, brighten=True)
         self._clock.tick(time_s)
         self._observe(frame)
         self._predict_tracks(frame)
@@ -82,13 +84,14 @@ class Tracker:
         """Compile or load every kernel now, so that no frame waits. The session is untouched."""
         spare = Tracker(self._profile, models=self._models)
         noise = np.random.default_rng(0).integers(0, 256, (30, 40, 3), np.uint8)
-        image = cv2.resize(noise, (320, 240))
-        for index in range(3):
-            spare.update(np.roll(image, index, axis=1), index / 10)
-            track = Track(Sighting(as_boxes([90, 90, 140, 140])[0], 1.0), 0, spare._rng)
+        image, box = cv2.resize(noise, (320, 240)), as_boxes([90, 90, 140, 140])[0]
+        for index in range(5):
+            track = Track(Sighting(box, 1.0, 0.0), 0, spare._rng)
             track.id, track.trusted_s = index + 1, math.inf
-            spare.tracks.append(track)
-        _ = spare._colours.learn([(spare.tracks[0].window.cells, spare.tracks[0].outline.mask)], 1)
+            spare.tracks = [track]
+            spare.update(np.roll(image, index, axis=1), index / 5)
+        spare.colours.learn([(track.window.cells, track.outline.mask)], 1)
+        spare.finder.warm_up(Frame(image))
 
     def _observe(self, frame: Frame) -> None:
         if self._clock.step_s > LONGEST_GAP_S:
@@ -102,9 +105,10 @@ class Tracker:
             self._cues = Cues(frame.width, frame.height)
             self._previous, self._searched_s = None, -math.inf
         hands = as_boxes([track.box for track in self.tracks if track.id is not None])
-        self._cues.observe(frame, self._colours, hands, self._clock.step_s)
+        self._cues.observe(frame, self.colours, hands, self._clock.step_s)
 
     def _predict_tracks(self, frame: Frame) -> None:
+        mark_crossings(self.tracks)
         flow = None
         if self.tracks and self._previous is not None and self._settings.use_flow:
             regions = as_boxes([track.box for track in self.tracks])
@@ -114,13 +118,23 @@ class Tracker:
 
     def _sight_tracks(self, frame: Frame, search: bool) -> list[Sighting]:
         """Give each track its sighting, and return the rest."""
+        settings = self._settings
         if search:
             self._searched_s = self._clock.now_s
-        expected = [Sighting(track.expected, track.belief) for track in self.tracks]
-        survey = self._finder.survey(frame, expected, search)
+        for track in self.tracks:
+            track.carry(frame, settings, self._clock.now_s)
+        asked = [track for track in self.tracks if not track.carried]
+        carried = [track.sighting for track in self.tracks if track.carried and track.sighting]
+        query = Query(
+            [track.guess(self._clock.now_s) for track in asked],
+            carried,
+            search,
+            settings.use_leaf_priors,
+        )
+        survey = self.finder.survey(frame, query)
         self._cues.take_votes(survey.votes)
-        good = [found for found in survey.sightings if found.score >= self._settings.follow_score]
-        return assign(self.tracks, good)
+        good = [found for found in survey.sightings if found.score >= settings.follow_score]
+        return assign(asked, good, boxes_of(carried))
 
     def _start_tracks(self, sightings: list[Sighting]) -> None:
         room = self._settings.most_candidates - sum(track.id is None for track in self.tracks)
@@ -130,13 +144,16 @@ class Tracker:
 
     def _follow_tracks(self, frame: Frame) -> None:
         for track in self.tracks:
-            window = self._cues.window(frame, self._colours, track.expected, track.speed)
-            track.follow(window, self._settings, self._clock.now_s, self._clock.step_s)
+            window = self._cues.window(frame, self.colours, track.expected, track.speed)
+            track.follow(frame, window, self._settings, self._clock.now_s, self._clock.step_s)
 
     def _judge_tracks(self, frame: Frame) -> None:
         picture = as_boxes([0, 0, frame.width, frame.height])
         for track in self.tracks:
-            belief = self._tree.belief(track.history.features())
+            if self._settings.use_tree:
+                belief = self._tree.belief(track.history.features())
+            else:
+                belief = track.usual_score if track.sighting else 0.0
             track.judge(belief, self._settings, self._clock.now_s)
             if covered(track.box, picture)[0, 0] < IN_VIEW:
                 track.state = State.INCORRECT
@@ -149,30 +166,16 @@ class Tracker:
         sure = [track for track in self.tracks if track.state is State.CORRECT and not track.hidden]
         if self._settings.use_colour_learning:
             samples = [(track.window.cells, track.outline.mask) for track in sure]
-            self._colours.learn(samples, self._clock.step_s)
+            self.colours.learn(samples, self._clock.step_s)
         if self._settings.use_leaf_priors and since_search_s is not None:
-            undecided = as_boxes([track.box for track in self.tracks if track.id is not None])
-            self._finder.learn([track.outline.points for track in sure], undecided, since_search_s)
+            undecided = as_boxes([t.box for t in self.tracks if t.id or t.window.motion > STILL])
+            self.finder.learn([track.outline.points for track in sure], undecided, since_search_s)
 
     def _report(self, frame: Frame, time_s: float) -> FrameResult:
-        height, width = frame.source.shape[:2]
-        hands = []
-        for track in self.tracks:
-            doubted_s = self._clock.now_s - track.trusted_s
-            if track.id is None or doubted_s > self._settings.report_doubted_s:
-                continue
-            if box := clipped(track.box * np.tile(frame.to_source, 2), width, height):
-                velocity = (track.filter.velocity * frame.to_source).tolist()
-                hands.append(
-                    Hand(
-                        track.id,
-                        box,
-                        track.belief,
-                        velocity=(velocity[0], velocity[1]),
-                        contour=track.outline.points * frame.to_source,
-                        observed=track.state is State.CORRECT and not track.hidden,
-                    )
-                )
+        now_s, patience_s = self._clock.now_s, self._settings.report_doubted_s
+        shown = [t for t in self.tracks if t.id and now_s - t.trusted_s <= patience_s]
+        hands = [report_hand(track, frame, self._clock.step_s, self._mirror) for track in shown]
         self._frames += 1
-        hands.sort(key=lambda hand: hand.id)
-        return FrameResult(self._frames - 1, time_s, width, height, tuple(hands))
+        height, width = frame.source.shape[:2]
+        ordered = sorted(filter(None, hands), key=lambda hand: hand.id)
+        return FrameResult(self._frames - 1, time_s, width, height, tuple(ordered))

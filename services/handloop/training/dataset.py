@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,15 +12,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 
 from handloop.imaging.arrays import Boxes, Floats, Image
 from handloop.imaging.boxes import as_boxes, extents
+from handloop_client import read_image
 from handloop_types import BadInputError
 
 HELD_OUT_ONE_IN = 20
-TEST_NAMES = {"test", "test2017", "test-dev"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,15 +46,7 @@ class Example:
         return zlib.crc32(f"{self.group}/{self.path.name}".encode()) % HELD_OUT_ONE_IN == 0
 
     def read(self) -> Image:
-        return read_picture(self.path)
-
-
-def read_picture(path: Path, flags: int = cv2.IMREAD_COLOR) -> Image:
-    data = np.fromfile(path, np.uint8)
-    image = cv2.imdecode(data, flags) if data.size else None
-    if image is None:
-        raise BadInputError(f"{path} is not a picture, or is damaged")
-    return image
+        return read_image(self.path)
 
 
 def load_examples(data: Path) -> list[Example]:
@@ -76,8 +68,7 @@ def load_examples(data: Path) -> list[Example]:
 
 
 def _names_test(path: Path) -> bool:
-    words = "/".join(path.with_suffix("").parts).lower().replace("_", "/").split("/")
-    return not TEST_NAMES.isdisjoint(words)
+    return re.search(r"(?<![a-z])test(s|ing)?(?![a-z])", str(path).lower()) is not None
 
 
 def _read_labels(path: Path) -> list[Example]:

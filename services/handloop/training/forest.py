@@ -20,9 +20,9 @@ from handloop.training.views import View, views
 from handloop_types import BadInputError
 
 ROUNDS, TREES_PER_ROUND = 3, 5
-PATCHES_PER_VIEW = 400
+PATCHES_PER_VIEW = 300
 POSITIVES, NEGATIVES = 24, 30  # kept from each view
-NARROWEST, WIDEST = 0.2, 1.5  # patch width over hand size, for a patch to vote for that hand
+NARROWEST, WIDEST = 0.3, 1.6  # patch width over hand size, for a patch to vote for that hand
 
 
 def train_forest(
@@ -48,7 +48,7 @@ def _collect(
         patches = salient_patches(pyramid, PATCHES_PER_VIEW)
         owner, background = _label(view, patches)
         positives = rng.permutation(np.flatnonzero(owner >= 0))[:POSITIVES]
-        tried = NEGATIVES if forest is None else 5 * NEGATIVES
+        tried = NEGATIVES if forest is None else 4 * NEGATIVES
         chosen = np.concatenate([positives, rng.permutation(np.flatnonzero(background))[:tried]])
         descriptors, angles = describe(pyramid, patches[chosen])
         positive = owner[chosen] >= 0
@@ -71,7 +71,7 @@ def _label(view: View, patches: Floats) -> tuple[Ints, Flags]:
         width = 2 * patches[:, 2] / sizes(box)
         owner[(radial < 0.45) & (width > NARROWEST) & (width < WIDEST)] = index
     doubtful = np.concatenate([grown(view.boxes, 1.15), view.ignore])
-    return owner, ~contain(doubtful, patches[:, :2]).any(axis=0)
+    return owner, np.logical_not(contain(doubtful, patches[:, :2]).sum(axis=0))
 
 
 def _targets(patches: Floats, angles: Floats, view: View, owner: Ints) -> Floats:

@@ -13,7 +13,8 @@ from handloop.imaging.arrays import Bytes, Doubles
 from handloop.imaging.boxes import centres, extents, grown, sizes
 from handloop.imaging.colour import CELLS, LEVELS, colour_cells
 from handloop.imaging.skin import SkinModel
-from handloop.training.dataset import Example, read_picture
+from handloop.training.dataset import Example
+from handloop_client import read_image
 
 PRIOR = 0.35  # far above skin's share of all pixels: to miss a hand is the worse mistake
 MOST_PHOTOS = 4000
@@ -46,7 +47,7 @@ def _density(histogram: Doubles) -> Doubles:
 
 def _pixel_labels(example: Example, height: int, width: int) -> Bytes:
     if example.mask:
-        mask = cv2.resize(read_picture(example.mask, cv2.IMREAD_GRAYSCALE), (width, height))
+        mask = cv2.resize(read_image(example.mask)[..., 0], (width, height))
         return (mask > 127).astype(np.uint8)
     labels = np.full((height, width), _OTHER, np.uint8)
     # Arms and necks are skin too, but nobody has marked them.

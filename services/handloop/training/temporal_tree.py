@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import gzip
 import json
 import re
@@ -18,13 +17,13 @@ from handloop.imaging.arrays import Floats
 from handloop.imaging.boxes import as_boxes, covered, ious
 from handloop.imaging.frame import Frame
 from handloop.tracking.history import FEATURES, TemporalTree
-from handloop.tracking.settings import SETTINGS
 from handloop.tracking.tracker import Tracker
 from handloop_client.video import Video
 
-ROUNDS = 2  # a tree changes which tracks live, and so what the next tree must judge
-ON_HAND_IOU = 0.4
+ON_HAND_IOU = 0.5
 FOLDS = 10
+# By feature: more motion or consistency may never count against a hand, nor more spread for it.
+TRENDS = (0, -1, 1, 1, 0)
 FALSE_ALARM_WEIGHT = 2.0  # of a track in a clip without hands: there, any report is a fault
 
 
@@ -35,36 +34,38 @@ def training_clips(data: Path) -> list[Path]:
 
 
 def train_temporal_tree(clips: Sequence[Path], models: Path, seed: int) -> TemporalTree:
-    """Writes each round's tree to `models`, where the tracker of the next round finds it."""
-    tree = _first_guess()
-    rows: list[tuple[Floats, bool, float, int]] = []
-    for round_ in range(1, ROUNDS + 1):
-        tree.save(models)
-        for group, clip in enumerate(tqdm(clips, f"tracks {round_}/{ROUNDS}", disable=None)):
-            rows += [(*row, group) for row in _labelled_tracks(clip, models, seed + round_)]
-        features, on_hand, weights, groups = map(np.array, zip(*rows, strict=True))
-        search = GridSearchCV(
-            DecisionTreeClassifier(criterion="entropy", min_samples_leaf=60, random_state=seed),
-            {"ccp_alpha": [0.0005, 0.001, 0.002, 0.004]},
-            scoring="neg_brier_score",
-            cv=GroupKFold(min(FOLDS, len(set(groups)))),
-        )
-        fitted = search.fit(features, on_hand, groups=groups, sample_weight=weights)
-        nodes = fitted.best_estimator_.tree_
-        tree = TemporalTree(
-            nodes.feature.astype(np.int32),
-            nodes.threshold.astype(np.float32),
-            np.column_stack([nodes.children_left, nodes.children_right]).astype(np.int32),
-            nodes.value[:, 0, -1].astype(np.float32),
-        )
-    return tree
+    """The tracks come from a tracker with a stand-in tree, which is put in `models` for it."""
+    _first_guess().save(models)
+    rows = [
+        (*row, group)
+        for group, clip in enumerate(tqdm(clips, "tracks", unit="clip", disable=None))
+        for row in _labelled_tracks(clip, models, seed)
+    ]
+    features, on_hand, weights, groups = map(np.array, zip(*rows, strict=True))
+    search = GridSearchCV(
+        DecisionTreeClassifier(
+            criterion="entropy", min_samples_leaf=200, monotonic_cst=TRENDS, random_state=seed
+        ),
+        {"ccp_alpha": [0.0003, 0.0006, 0.0012]},
+        scoring="neg_brier_score",
+        cv=GroupKFold(min(FOLDS, len(set(groups)))),
+    )
+    nodes = search.fit(
+        features, on_hand, groups=groups, sample_weight=weights
+    ).best_estimator_.tree_
+    return TemporalTree(
+        nodes.feature.astype(np.int32),
+        nodes.threshold.astype(np.float32),
+        np.column_stack([nodes.children_left, nodes.children_right]).astype(np.int32),
+        nodes.value[:, 0, -1].astype(np.float32),
+    )
 
 
 def _first_guess() -> TemporalTree:
     """Believe whatever the detector keeps finding."""
     return TemporalTree(
         np.full(3, FEATURES.index("consistency"), np.int32),
-        np.full(3, 0.15, np.float32),
+        np.full(3, 0.18, np.float32),
         np.array([[1, 2], [-1, -1], [-1, -1]], np.int32),
         np.array([0.5, 0.1, 0.9], np.float32),
     )
@@ -74,8 +75,7 @@ def _labelled_tracks(clip: Path, models: Path, seed: int) -> Iterator[tuple[Floa
     """Features, label and weight of every track in every frame. No label file means no hands."""
     label_file = clip.with_suffix(".json.gz")
     labels = json.loads(gzip.decompress(label_file.read_bytes())) if label_file.exists() else None
-    settings = dataclasses.replace(SETTINGS["classic"], drop_doubted_s=0.8)
-    tracker = Tracker("classic", models=models, seed=seed, settings=settings)
+    tracker = Tracker("classic", models=models, seed=seed)
     for index, shot in enumerate(Video(clip)):
         tracker.update(shot.image, shot.time_s)
         truth = labels[index] if labels else {"hands": [], "ignore": []}

@@ -14,6 +14,7 @@ from handloop.imaging.boxes import around, as_boxes, centres, extents, landmark_
 from handloop.training.dataset import Example
 
 SIDE = 256  # a view is a square cut from the photo, since most of a photo teaches little
+TURNED, SMEARED = 0.1, 0.2  # shares of the views; more of either blurs the second stage's kinds
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +27,9 @@ class View:
 def views(
     examples: Sequence[Example], count: int, rng: np.random.Generator, task: str
 ) -> Iterator[View]:
-    """Yield `count` views, going through the photos in random order, with a progress bar."""
-    order = np.resize(rng.permutation(len(examples)), count)
+    """Yield `count` views, going through the objects in random order, with a progress bar."""
+    turns = np.repeat(np.arange(len(examples)), [max(len(e.boxes), 1) for e in examples])
+    order = np.resize(rng.permutation(turns), count)
     for index in tqdm(order, desc=task, unit="photo", disable=None):
         yield _view(examples[index], rng)
 
@@ -35,7 +37,7 @@ def views(
 def _view(example: Example, rng: np.random.Generator) -> View:
     image = example.read()
     focus, scale = _framing(example, image, rng)
-    turn = rng.uniform(-180, 180) if rng.random() < 0.3 else rng.normal(0, 12)
+    turn = rng.normal(0, 90) if rng.random() < TURNED else rng.normal(0, 12)
     if scale < 0.6:
         image = cv2.GaussianBlur(image, (0, 0), 0.35 / scale)
     warp = cv2.getRotationMatrix2D(focus.tolist(), turn, scale)
@@ -59,7 +61,7 @@ def _framing(example: Example, image: Image, rng: np.random.Generator) -> tuple[
         box, wanted = example.face, rng.uniform(70, 190)
     elif len(example.boxes):
         box = example.boxes[rng.integers(len(example.boxes))]
-        wanted = np.clip(sizes(box) * 2 ** rng.normal(-0.1, 0.4), 22, 130)
+        wanted = np.clip(sizes(box) * 2 ** rng.normal(-0.25, 0.35), 24, 100)
     else:
         return size * rng.uniform(0.35, 0.65, 2), rng.uniform(1, 1.5) * SIDE / size.min()
     scale = min(float(wanted / sizes(box)), 3.0)
@@ -77,11 +79,11 @@ def _moved(boxes: Boxes, warp: Doubles, round_: bool) -> Boxes:
 
 
 def _relit(image: Image, rng: np.random.Generator) -> Image:
-    if rng.random() < 0.25:
+    if rng.random() < SMEARED:
         smear = np.zeros((9, 9), np.float32)
         reach = rng.integers(-4, 5, 2)
         cv2.line(smear, (4 - reach).tolist(), (4 + reach).tolist(), [1])
         image = cv2.filter2D(image, -1, smear / smear.sum())
-    gains = 2 ** (rng.normal(0, 0.25) + rng.normal(0, 0.06, 3))
-    saturation = 2 ** rng.normal(0.05, 0.3)
+    gains = 2 ** (rng.normal(0, 0.25) + rng.normal(0, 0.08, 3))
+    saturation = 2 ** rng.normal(0, 0.4)
     return cv2.transform(image, gains[:, None] * (saturation * np.eye(3) + (1 - saturation) / 3))

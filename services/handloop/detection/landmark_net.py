@@ -1,0 +1,84 @@
+"""MediaPipe's lite landmark net on one crop: hand or not, 21 landmarks, left or right."""
+
+from __future__ import annotations
+
+import math
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from handloop.detection.finder import Sighting
+from handloop.detection.runtime import Runner
+from handloop.imaging.arrays import Floats, Image
+from handloop.imaging.boxes import centres, extents, landmark_box
+from handloop.imaging.crops import crop
+
+PIXELS = 224
+BOX_SIDE = 1.6  # crop side over the box's longer side
+# The net was trained on crops of twice the hull of these landmarks, moved towards the fingers.
+PALM = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
+PALM_SIDE, PALM_SHIFT = 2.05, 0.1
+SKIN_BGR = np.array([115.0, 135.0, 178.0])
+TINT_SLACK, LIGHT_SLACK = 0.06, 0.35  # logs of the factors by which real skin may differ from it
+NOISY_GAIN = 2.0
+
+
+class LandmarkNet:
+    """Make one for each thread."""
+
+    def __init__(self, path: Path) -> None:
+        self._runner = Runner(path)
+
+    def read(self, image: Image, guess: Sighting, gain: float = 1.0) -> Sighting:
+        """Look at a guess in the image's own pixels. The score is the net's belief in a hand.
+
+        Args:
+            gain: What the whole picture's exposure is short by, which tells how noisy it is.
+        """
+        centre, side = _framing(guess)
+        cut = crop(image, centre, side, PIXELS, guess.angle)
+        pixels = cv2.transform(cut.image, np.diag(_to_skin(cut.image))[::-1])
+        if gain > NOISY_GAIN:
+            pixels = cv2.blur(pixels, (7, 7))
+        batch = np.multiply(pixels, np.float32(1 / 255), dtype=np.float32)[None]
+        points, presence, rightness, _ = self._runner.run(batch)
+        landmarks = cut.to_picture(points.reshape(21, 3)[:, :2])
+        return Sighting(
+            landmark_box(landmarks),
+            presence.item(),
+            hand_angle(landmarks),
+            landmarks,
+            rightness.item(),
+        )
+
+
+def hand_angle(landmarks: Floats) -> float:
+    """From the wrist to the middle of the knuckles."""
+    x, y = ((landmarks[5] + landmarks[13]) / 4 + landmarks[9] / 2 - landmarks[0]).tolist()
+    return math.atan2(y, x)
+
+
+def _framing(guess: Sighting) -> tuple[Floats, float]:
+    longer = float(extents(guess.box).max())
+    if guess.landmarks is None:
+        return centres(guess.box), BOX_SIDE * longer
+    cos, sin = math.cos(guess.angle), math.sin(guess.angle)
+    axes = np.array([[cos, sin], [-sin, cos]], np.float32)
+    palm = guess.landmarks[PALM] @ axes.T
+    low, high = palm.min(axis=0), palm.max(axis=0)
+    middle = (low + high) / 2
+    middle[0] += PALM_SHIFT * (high[0] - low[0])
+    return middle @ axes, max(PALM_SIDE * float((high - low).max()), longer)
+
+
+def _to_skin(pixels: Image) -> Floats:
+    """Channel gains that make the middle of a crop look like skin in white light.
+
+    The net leans on colour. This is what lets it see in the dark, in grey and in coloured light.
+    """
+    logs = np.log(SKIN_BGR / (np.array(cv2.mean(pixels[100:160, 90:134])[:3]) + 2))
+    light = logs.mean()
+    tint = logs - light
+    tint *= max(0.0, 1 - TINT_SLACK / (np.abs(tint).max() + 1e-6))
+    return np.exp(tint + light - min(max(light, -LIGHT_SLACK), LIGHT_SLACK))

@@ -1,0 +1,66 @@
+"""The two networks as steps that turn a rough guess into a better one."""
+
+from __future__ import annotations
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from handloop.detection.finder import Sighting
+from handloop.detection.landmark_net import LandmarkNet
+from handloop.detection.proposal_net import ProposalNet, Proposals
+from handloop.imaging.arrays import Image
+from handloop.imaging.boxes import centres, ious, sizes
+from handloop.imaging.crops import crop
+from handloop.imaging.light import brightened
+from handloop.models.landmarks import landmark_net_path
+from handloop.models.store import model_path
+from handloop_types import ModelError
+
+PROPOSAL_FILE = "proposal.onnx"
+CLOSE_PIXELS, CLOSE_HAND = 96, 36  # a close look's side, and the hand's size in it
+
+
+class Networks:
+    """Make one for each thread."""
+
+    def __init__(self, models: Path | str | None) -> None:
+        proposal = model_path(PROPOSAL_FILE, models)
+        if model_path("forest.npz", models).parent == Path(models or "") != proposal.parent:
+            raise ModelError(
+                f"{models} holds a forest but no proposal net; use `--profile classic`"
+            )
+        self.proposal = ProposalNet(proposal)
+        self.landmark = LandmarkNet(landmark_net_path(models))
+
+    def look_closely(self, image: Image, guess: Sighting, gain: float = 1.0) -> Sighting | None:
+        """Run the proposal net round a guess, at the scale it knows best. A sixth of a search."""
+        step = float(sizes(guess.box)) / CLOSE_HAND
+        cut = crop(image, centres(guess.box), step * CLOSE_PIXELS, CLOSE_PIXELS)
+        found = self.proposal.propose(brightened(cut.image, gain), 0.08)
+        boxes = cut.to_picture(found.boxes.reshape(-1, 2)).reshape(-1, 4)
+        overlaps = ious(boxes, guess.box)[:, 0]
+        if not (overlaps > 0.1).any():
+            return None
+        best = np.argmax(np.where(overlaps > 0.1, found.scores * (overlaps + 0.2), 0))
+        return Sighting(boxes[best], float(found.scores[best]), float(found.angles[best]))
+
+
+def sightings_of(found: Proposals) -> list[Sighting]:
+    return [
+        Sighting(box, score, angle)
+        for box, score, angle in zip(
+            found.boxes, found.scores.tolist(), found.angles.tolist(), strict=True
+        )
+    ]
+
+
+def turn_between(first: float, second: float) -> float:
+    """The smaller angle between two directions."""
+    return abs(math.remainder(first - second, math.tau))
+
+
+def logit(score: float) -> float:
+    """Log odds, bounded so that a net that is sure and wrong can be outvoted."""
+    return math.log((score + 0.02) / (1.02 - score))

@@ -1,0 +1,111 @@
+"""Train a folder of models, part by part."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Collection
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+
+from handloop.detection.forest import Forest
+from handloop.detection.networks import PROPOSAL_FILE
+from handloop.detection.second_stage import SecondStage
+from handloop.imaging.skin import SkinModel
+from handloop.tracking.history import TemporalTree
+from handloop.training.dataset import load_examples
+from handloop.training.forest import train_forest
+from handloop.training.second_stage import train_second_stage
+from handloop.training.skin import train_skin
+from handloop.training.temporal_tree import train_temporal_tree, training_clips
+from handloop_types import BadInputError
+
+MOST_VIEWS = 10_000  # for each round
+VIEWS_PER_PHOTO = 12
+
+CHECKPOINT = "proposal.checkpoint"
+FILES = {
+    "skin": SkinModel.FILE,
+    "forest": Forest.FILE,
+    "second-stage": SecondStage.FILE,
+    "temporal-tree": TemporalTree.FILE,
+    "proposal-net": PROPOSAL_FILE,
+}
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Plan:
+    parts: Collection[str]
+    """Keys of FILES."""
+    seed: int = 0
+    views: int | None = None
+    steps: int | None = None
+    overwrite: bool = False
+
+
+def train_models(data: Path, out: Path, plan: Plan) -> None:
+    """Write each part to `out` as soon as it is done. Later parts read the earlier ones there.
+
+    Each part has its own random stream, so that it comes out the same alone or with the rest.
+    """
+    _check(out, plan)
+    parts, seed = plan.parts, plan.seed
+    examples = load_examples(data)
+    boxed = [example for example in examples if not example.mask]
+    held_out = [example for example in boxed if example.held_out]
+    photos = [example for example in boxed if not example.held_out]
+    if sum(len(example.boxes) for example in held_out) < 5:  # a small data set
+        held_out = boxed[::6]
+        photos = [example for index, example in enumerate(boxed) if index % 6] or boxed
+    views = plan.views or min(MOST_VIEWS, VIEWS_PER_PHOTO * len(photos))
+    out.mkdir(parents=True, exist_ok=True)
+
+    def rng(stream: int) -> np.random.Generator:
+        return np.random.default_rng([seed, stream])
+
+    if "skin" in parts:
+        train_skin(photos + [example for example in examples if example.mask], rng(0)).save(out)
+    if "forest" in parts:
+        train_forest(photos, SkinModel.load(_if_used(out)), views, rng(1)).save(out)
+    if "second-stage" in parts:
+        skin, forest = SkinModel.load(_if_used(out)), Forest.load(_if_used(out))
+        train_second_stage(photos, held_out, skin, forest, views, rng(2)).save(out)
+    if "temporal-tree" in parts:
+        if len(clips := training_clips(data)) > 1:
+            train_temporal_tree(clips, out, seed).save(out)
+        elif len(parts) == 1:
+            raise BadInputError(f"the temporal tree needs labelled clips in {data / 'video'}")
+        else:
+            log.warning("%s has no clips, so the shipped temporal tree will be used.", data)
+    if "proposal-net" in parts:
+        from handloop.training.proposal.trainer import DEFAULT_STEPS, train_proposal_net
+
+        steps, checkpoint = plan.steps or DEFAULT_STEPS, out / CHECKPOINT
+        train_proposal_net(
+            examples, out / PROPOSAL_FILE, seed=seed, steps=steps, checkpoint=checkpoint
+        )
+        checkpoint.unlink()
+
+
+def _check(out: Path, plan: Plan) -> None:
+    """Refuse now what would otherwise fail, or lose a model, after an hour's work."""
+    if "proposal-net" in plan.parts and not (find_spec("torch") and find_spec("onnx")):
+        raise BadInputError(
+            "the proposal net needs the train extra, `pip install '.[train]'`; "
+            "`--profile classic` trains the rest without it"
+        )
+    for part in plan.parts:
+        resuming = part == "proposal-net" and (out / CHECKPOINT).exists()
+        if (out / FILES[part]).exists() and not (plan.overwrite or resuming):
+            raise BadInputError(
+                f"{out / FILES[part]} exists; pass --overwrite, or name the other parts with --only"
+            )
+
+
+def _if_used(out: Path) -> Path | None:
+    """A part trained alone into an empty folder builds on the shipped ones."""
+    return out if any(out.glob("*.npz")) else None
