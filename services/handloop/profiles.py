@@ -3,7 +3,7 @@
 from handloop_types import BadInputError
 
 PROFILES = ("hybrid", "classic")
-DEFAULT_PROFILE = "classic"
+DEFAULT_PROFILE = "hybrid"
 
 _THESIS_PARTS = ("skin", "forest", "second-stage", "temporal-tree")
 PARTS = {"classic": _THESIS_PARTS, "hybrid": (*_THESIS_PARTS, "proposal-net")}

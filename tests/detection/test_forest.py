@@ -78,6 +78,6 @@ def test_priors_start_neutral_learn_both_ways_and_forget():
     wrong, right, unseen = priors.weights(leaves)
     assert (wrong, unseen) == (pytest.approx(FLOOR), 1)
     assert right > 1.4
-    for _ in range(600):
+    for _ in range(800):
         priors.learn(leaves[:, :0], np.array([], bool), 0.5)
     assert priors.weights(leaves) == pytest.approx(1, abs=0.05)

@@ -44,16 +44,18 @@ def test_a_frame_does_not_change_when_the_caller_reuses_its_buffer():
     assert frame.image.min() == 200
 
 
-def test_only_a_dark_frame_is_brightened():
-    assert Frame(np.full((48, 64, 3), 34, np.uint8), brighten=True).image.max() == 170
-    assert Frame(np.full((48, 64, 3), 200, np.uint8), brighten=True).image.max() == 200
+def test_only_a_dark_or_tinted_frame_is_relit():
+    tinted = np.full((48, 64, 3), (100, 200, 240), np.uint8)
+    assert Frame(tinted, relight=True).image[0, 0].tolist() == [204, 204, 240]
+    assert Frame(np.full((48, 64, 3), 34, np.uint8), relight=True).image.max() == 170
+    assert Frame(np.full((48, 64, 3), 200, np.uint8), relight=True).image.max() == 200
 
 
 @pytest.mark.parametrize(("side", "up"), [(40, -np.pi / 2), (40, 0.7), (150, 2.5)])
 def test_a_spot_in_a_crop_maps_back_to_where_it_is(side, up):
-    image = np.zeros((200, 200), np.uint8)
-    image[94:102, 106:114] = 255
-    cut = crop(image, np.array([104.0, 100.0], np.float32), side, 64, up)
+    image = np.zeros((260, 260), np.uint8)
+    image[124:132, 136:144] = 255
+    cut = crop(image, np.array([134.0, 130.0], np.float32), side, 64, up)
     rows, columns = np.indices(cut.image.shape) + 0.5
     spot = [np.average(axis, weights=cut.image) for axis in (columns, rows)]
-    assert cut.to_picture(np.array(spot)) == pytest.approx([110, 98], abs=0.15)
+    assert cut.to_picture(np.array(spot)) == pytest.approx([140, 128], abs=0.15)

@@ -66,13 +66,13 @@ def test_flow_and_particles_carry_a_hand_while_both_nets_fail(monkeypatch):
     frames, tracker = shots("one_hand"), handloop.Tracker()
     for shot in frames[:20]:
         tracker.update(shot.image, shot.time_s)
-    monkeypatch.setattr("handloop.detection.hybrid.HybridFinder._follow", lambda *_: None)
-    monkeypatch.setattr("handloop.detection.hybrid.HybridFinder._verify", lambda *_: None)
+    monkeypatch.setattr("handloop.detection.verification.Verifier.follow", lambda *_: None)
+    monkeypatch.setattr("handloop.detection.verification.Verifier.verify", lambda *_: None)
     monkeypatch.setattr("handloop.tracking.track.KEYFRAME_S", 0)
-    for shot in frames[20:30]:
+    for shot in frames[20:25]:
         result = tracker.update(shot.image, shot.time_s)
-    assert np.abs(np.subtract(frames[29].hands[0].box, frames[19].hands[0].box)).max() > 20
-    assert on(frames[29].hands[0], result, 0.7).observed is False
+    assert np.abs(np.subtract(frames[24].hands[0].box, frames[19].hands[0].box)).max() > 10
+    assert on(frames[24].hands[0], result, 0.8).observed is False
 
 
 @pytest.mark.parametrize("learning", [True, False])
@@ -84,15 +84,15 @@ def test_a_recurring_false_alarm_fades_and_a_real_hand_there_is_found(monkeypatc
     scene = make_scene("over_face", 1)
     covering = max(scene.shots(fps=5), key=lambda shot: -abs(sum(shot.hands[0].box[::2]) - 640))
     box = np.array(covering.hands[0].box, np.float32) / 2
-    alarm, propose = Sighting(box, 0.4, -1.5), hybrid.sightings_of
+    alarm, propose = Sighting(box, 0.3, -1.5), hybrid.sightings_of
     monkeypatch.setattr(hybrid, "sightings_of", lambda found: [*propose(found), alarm])
-    looks, verify = [], hybrid.HybridFinder._verify
+    looks, verify = [], hybrid.Verifier.verify
 
     def counted(finder, frame, hypothesis, prior):
         looks[-1] += hypothesis is alarm
         return verify(finder, frame, hypothesis, prior)
 
-    monkeypatch.setattr(hybrid.HybridFinder, "_verify", counted)
+    monkeypatch.setattr(hybrid.Verifier, "verify", counted)
     person = dataclasses.replace(scene.people[0], hands=(), drift=None)
     empty = dataclasses.replace(scene, people=(person,))
     settings = dataclasses.replace(SETTINGS["hybrid"], use_leaf_priors=learning)

@@ -37,7 +37,10 @@ def test_the_forest_learns_to_vote_less_for_what_is_never_a_hand():
     finder, naive = ClassicFinder(None), ClassicFinder(None)
     for shot in shots("no_hands")[::3]:
         frame = Frame(shot.image)
-        fresh, taught = (one.survey(frame, Query([], [], True)).votes for one in (naive, finder))
+        fresh, taught = (
+            one.survey(frame, Query([], [], True, np.zeros((60, 80), np.float32))).votes
+            for one in (naive, finder)
+        )
         finder.learn([], as_boxes([]), 0.1)
     assert taught.mean() < 0.8 * fresh.mean()
 

@@ -11,10 +11,11 @@ import numpy as np
 
 from handloop.detection.priors import LeafPriors
 from handloop.imaging.arrays import Boxes, FloatImage, Floats, Image
-from handloop.imaging.boxes import as_boxes, centres, ious, sizes
+from handloop.imaging.boxes import as_boxes, centres, covered, ious, sizes
 from handloop.imaging.frame import Frame
 from handloop_types import Side
 
+NESTED, NESTED_SCORE = 0.75, 0.88
 ALIKE = 0.16  # hand sizes between two readings' landmarks, by axis
 
 
@@ -66,6 +67,8 @@ class Query:
     """Tracked hands that need no look."""
     search: bool
     """Whether to look everywhere else too."""
+    motion: FloatImage
+    """A coarse map of the whole frame, 0 to 1."""
     use_priors: bool = True
 
 
@@ -105,6 +108,11 @@ def side_of(rightness: float, mirror: bool = False) -> Side:
 def same_hand(first: Sighting, second: Sighting) -> bool:
     """Two hands can share a box, but not their landmarks."""
     iou = ious(first.box, second.box)[0, 0]
+    if iou > 0.1 and min(first.score, second.score) < NESTED_SCORE:
+        # A poor reading round or within a hand has taken in the arm, or left out the fingers.
+        both = boxes_of([first, second])
+        if covered(both, both)[[0, 1], [1, 0]].max() > NESTED:
+            return True
     if first.guessed or second.guessed or first.landmarks is None or second.landmarks is None:
         return iou > 0.5
     return iou > 0.3 and np.abs(first.landmarks - second.landmarks).mean() < ALIKE * sizes(

@@ -12,53 +12,64 @@ import numpy as np
 from handloop.detection.finder import Sighting, boxes_of
 from handloop.detection.networks import Networks, logit, sightings_of
 from handloop.imaging.arrays import Floats, Image
-from handloop.imaging.boxes import ious, suppress
+from handloop.imaging.boxes import as_boxes, ious, suppress
 from handloop.imaging.frame import resized, working_scale
-from handloop.imaging.light import brightened, exposure_gain
+from handloop.imaging.light import light_gains, relit
 
 LARGEST_PIXELS = 1920 * 1080
 SMALLEST_SIDE = 96
 TILE, OVERLAP = 640, 96  # a hand too large for the overlap is found at the next scale
-FAINT = 0.08
-MOST = 40
-# Logistic weights for `_evidence`, fitted on held-out training photos.
-WEIGHTS, CONSTANT = np.array([1.0, 1.0, 0.3, 0.0]), 0.5
+FAINT = 0.12
+MOST = 24
+WORTH_LANDMARKS = 0.25  # the mean score of the two close looks
+# Logistic weights, fitted on held-out training photos, of the log odds from the search, the two
+# close looks and the landmark net, and of how well the two nets agree on the box.
+WEIGHTS, CONSTANT = np.array([0.61, 0.68, 1.2, 0.64, 0.34]), -0.59
 
 
 def search_still(nets: Networks, image: Image, min_score: float) -> list[Sighting]:
-    found = []
-    for sighting, evidence in examine_still(nets, image):
-        score = 1 / (1 + math.exp(-(evidence @ WEIGHTS + CONSTANT)))
-        found.append(dataclasses.replace(sighting, score=score))
-    return [sighting for sighting in _distinct(found) if sighting.score >= min_score]
+    gains = light_gains(image)
+    roughs = _distinct(list(_proposals(nets, image, gains)))[:MOST]
+    examined = [_examine(nets, image, gains, rough, min_score) for rough in roughs]
+    return _distinct([found for found in examined if found and found.score >= min_score])
 
 
-def examine_still(nets: Networks, image: Image) -> Iterator[tuple[Sighting, Floats]]:
-    gain = exposure_gain(image)
-    for rough in _distinct(list(_proposals(nets, image, gain)))[:MOST]:
-        close = nets.look_closely(image, rough, gain)
-        if close is None or close.score + rough.score < 3 * FAINT:
-            continue
-        read = nets.landmark.read(image, close, gain)
-        if read.score > 0.1:  # its own landmarks frame the hand better than any box
-            read = nets.landmark.read(image, read, gain)
-        agreement = float(ious(read.box, close.box)[0, 0])
-        evidence = np.array([*map(logit, (rough.score, close.score, read.score)), agreement])
-        if read.score > 0.5 and agreement > 0.5:
-            yield dataclasses.replace(read, box=(read.box + close.box) / 2), evidence
-        else:
-            yield close, evidence
+def _examine(
+    nets: Networks, image: Image, gains: Floats, rough: Sighting, min_score: float
+) -> Sighting | None:
+    close = nets.look_closely(image, rough, gains)
+    if close is None or close.score < FAINT:
+        return None
+    # The same look from the new box and in a mirror: the two err in different ways.
+    other = nets.look_closely(image, close, gains, mirrored=True) or Sighting(close.box, 0.0)
+    looks = [rough.score, close.score, other.score]
+    box = as_boxes(np.average(boxes_of([rough, close, other]), axis=0, weights=looks))[0]
+    if close.score + other.score < 2 * WORTH_LANDMARKS or _score(looks, 1, 1) < min_score:
+        return Sighting(box, _score(looks, 0, 0))
+    read = nets.landmark.read(image, close, gains)
+    if read.score > 0.3:  # its own landmarks frame the hand better than any box
+        read = nets.landmark.read(image, read, gains)
+    agreement = float(ious(read.box, box)[0, 0])
+    score = _score(looks, read.score, agreement)
+    if min(read.score, agreement) > 0.5:
+        return dataclasses.replace(read, box=(read.box + box) / 2, score=score)
+    return Sighting(box, score)
 
 
-def _proposals(nets: Networks, image: Image, gain: float) -> Iterator[Sighting]:
+def _score(looks: list[float], presence: float, agreement: float) -> float:
+    evidence = [*map(logit, [*looks, presence]), agreement * presence]
+    return 1 / (1 + math.exp(-(WEIGHTS @ evidence + CONSTANT)))
+
+
+def _proposals(nets: Networks, image: Image, gains: Floats) -> Iterator[Sighting]:
     """From full size down by halves, since one pass sees hands of 10 to 200 pixels at best."""
-    level = brightened(resized(image, working_scale(image, LARGEST_PIXELS)), gain)
+    level = relit(resized(image, working_scale(image, LARGEST_PIXELS)), gains)
     while True:
         height, width = level.shape[:2]
         scale = np.array([image.shape[1] / width, image.shape[0] / height], np.float32)
         for left, top in itertools.product(_tile_starts(width), _tile_starts(height)):
             tile = level[top : top + TILE, left : left + TILE]
-            for sighting in sightings_of(nets.proposal.propose(tile, FAINT)):
+            for sighting in sightings_of(nets.proposal.propose(tile, FAINT, recurring=False)):
                 box = sighting.box + np.array([left, top] * 2, np.float32)
                 yield dataclasses.replace(sighting, box=box).scaled(scale)
         if max(height, width) < 2 * SMALLEST_SIDE:

@@ -13,15 +13,16 @@ from handloop.detection.runtime import Runner
 from handloop.imaging.arrays import Floats, Image
 from handloop.imaging.boxes import centres, extents, landmark_box
 from handloop.imaging.crops import crop
+from handloop.imaging.light import is_noisy
 
 PIXELS = 224
-BOX_SIDE = 1.6  # crop side over the box's longer side
+BOX_SIDE = 1.45  # crop side over the box's longer side
 # The net was trained on crops of twice the hull of these landmarks, moved towards the fingers.
 PALM = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
-PALM_SIDE, PALM_SHIFT = 2.05, 0.1
+PALM_SIDE, PALM_SHIFT = 2.0, 0.1
 SKIN_BGR = np.array([115.0, 135.0, 178.0])
 TINT_SLACK, LIGHT_SLACK = 0.06, 0.35  # logs of the factors by which real skin may differ from it
-NOISY_GAIN = 2.0
+GRAIN = 5.0  # source pixels that are averaged in a noisy picture
 
 
 class LandmarkNet:
@@ -30,17 +31,18 @@ class LandmarkNet:
     def __init__(self, path: Path) -> None:
         self._runner = Runner(path)
 
-    def read(self, image: Image, guess: Sighting, gain: float = 1.0) -> Sighting:
+    def read(self, image: Image, guess: Sighting, gains: Floats) -> Sighting:
         """Look at a guess in the image's own pixels. The score is the net's belief in a hand.
 
         Args:
-            gain: What the whole picture's exposure is short by, which tells how noisy it is.
+            gains: What the whole picture's channels are short by, which tells how noisy it is.
         """
         centre, side = _framing(guess)
         cut = crop(image, centre, side, PIXELS, guess.angle)
         pixels = cv2.transform(cut.image, np.diag(_to_skin(cut.image))[::-1])
-        if gain > NOISY_GAIN:
-            pixels = cv2.blur(pixels, (7, 7))
+        if is_noisy(gains):
+            grain = 1 + 2 * min(round(GRAIN * PIXELS / side / 2), 7)
+            pixels = cv2.blur(pixels, (grain, grain))
         batch = np.multiply(pixels, np.float32(1 / 255), dtype=np.float32)[None]
         points, presence, rightness, _ = self._runner.run(batch)
         landmarks = cut.to_picture(points.reshape(21, 3)[:, :2])

@@ -10,16 +10,16 @@ import numpy as np
 from handloop.detection.finder import Sighting
 from handloop.detection.landmark_net import LandmarkNet
 from handloop.detection.proposal_net import ProposalNet, Proposals
-from handloop.imaging.arrays import Image
+from handloop.imaging.arrays import Floats, Image
 from handloop.imaging.boxes import centres, ious, sizes
 from handloop.imaging.crops import crop
-from handloop.imaging.light import brightened
+from handloop.imaging.light import relit
 from handloop.models.landmarks import landmark_net_path
 from handloop.models.store import model_path
 from handloop_types import ModelError
 
 PROPOSAL_FILE = "proposal.onnx"
-CLOSE_PIXELS, CLOSE_HAND = 96, 36  # a close look's side, and the hand's size in it
+CLOSE_PIXELS, CLOSE_HAND = 80, 30  # a close look's side, and the hand's size in it
 
 
 class Networks:
@@ -34,17 +34,24 @@ class Networks:
         self.proposal = ProposalNet(proposal)
         self.landmark = LandmarkNet(landmark_net_path(models))
 
-    def look_closely(self, image: Image, guess: Sighting, gain: float = 1.0) -> Sighting | None:
-        """Run the proposal net round a guess, at the scale it knows best. A sixth of a search."""
+    def look_closely(
+        self, image: Image, guess: Sighting, gains: Floats, mirrored: bool = False
+    ) -> Sighting | None:
+        """Run the proposal net round a guess, at the scale it knows best. A fifth of a search."""
         step = float(sizes(guess.box)) / CLOSE_HAND
         cut = crop(image, centres(guess.box), step * CLOSE_PIXELS, CLOSE_PIXELS)
-        found = self.proposal.propose(brightened(cut.image, gain), 0.08)
-        boxes = cut.to_picture(found.boxes.reshape(-1, 2)).reshape(-1, 4)
+        pixels = relit(cut.image, gains)
+        found = self.proposal.propose(pixels[:, ::-1] if mirrored else pixels, 0.08)
+        boxes, angles = found.boxes, found.angles
+        if mirrored:
+            boxes, angles = boxes[:, [2, 1, 0, 3]], np.pi - angles
+            boxes[:, ::2] = CLOSE_PIXELS - boxes[:, ::2]
+        boxes = cut.to_picture(boxes.reshape(-1, 2)).reshape(-1, 4)
         overlaps = ious(boxes, guess.box)[:, 0]
         if not (overlaps > 0.1).any():
             return None
         best = np.argmax(np.where(overlaps > 0.1, found.scores * (overlaps + 0.2), 0))
-        return Sighting(boxes[best], float(found.scores[best]), float(found.angles[best]))
+        return Sighting(boxes[best], float(found.scores[best]), float(angles[best]))
 
 
 def sightings_of(found: Proposals) -> list[Sighting]:

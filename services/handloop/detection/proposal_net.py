@@ -47,14 +47,16 @@ class ProposalNet:
             raise ModelError(f"{path} is a model, but not a proposal net")
         self._by_size: OrderedDict[tuple[int, ...], Runner | int] = OrderedDict()
 
-    def propose(self, image_bgr: Image, min_score: float) -> Proposals:
+    def propose(self, image_bgr: Image, min_score: float, recurring: bool = True) -> Proposals:
+        """`recurring` says that this size is likely to come again, as a video's does."""
         height, width = image_bgr.shape[:2]
         if height % STRIDE or width % STRIDE:
             image_bgr = cv2.copyMakeBorder(
                 image_bgr, 0, -height % STRIDE, 0, -width % STRIDE, cv2.BORDER_REPLICATE
             )
         batch = image_bgr[None]
-        return decode(self._runner(batch.shape).run(batch)[0][0], min_score)
+        runner = self._runner(batch.shape) if recurring else self._any_size
+        return decode(runner.run(batch)[0][0], min_score)
 
     def _runner(self, shape: tuple[int, ...]) -> Runner:
         """A size that keeps coming gets a model compiled for it; until then calls are counted."""

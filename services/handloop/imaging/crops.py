@@ -10,6 +10,7 @@ import numpy as np
 
 from handloop.imaging.arrays import Floats, Image
 
+OUTSIDE = 40  # a repeated edge would draw a hand that is cut off out into long fingers
 UP = -math.pi / 2
 
 
@@ -28,7 +29,7 @@ class Crop:
 def crop(image: Image, centre: Floats, side: float, pixels: int, up: float = UP) -> Crop:
     """Cut out a square of `side` round `centre`, with the direction `up` pointing up.
 
-    What lies outside the picture repeats its edge.
+    What lies outside the picture is dark grey.
     """
     step = side / pixels
     right_x, right_y = -step * math.sin(up), step * math.cos(up)
@@ -43,7 +44,7 @@ def crop(image: Image, centre: Floats, side: float, pixels: int, up: float = UP)
         np.array(warp),
         (finer * pixels, finer * pixels),
         flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-        borderMode=cv2.BORDER_REPLICATE,
+        borderValue=(OUTSIDE,) * 3,
     )
     if finer > 1:
         cut = cv2.resize(cut, (pixels, pixels), interpolation=cv2.INTER_AREA)

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from handloop.imaging.arrays import Image
-from handloop.imaging.light import brightened, exposure_gain
+from handloop.imaging.light import UNCHANGED, light_gains, relit
 from handloop_types import BadInputError
 
 WORKING_PIXELS = 320 * 240  # the thesis's frame; a larger one is shrunk to this area
@@ -63,15 +63,15 @@ class Frame:
         source: The picture as given, in BGR. It may be the caller's own buffer, so it is good
             only until the call that was given it returns.
         image: The working-size copy. Every stage measures in its pixels.
-        gain: What `image` was multiplied by, if asked to `brighten` a dark picture.
+        gains: What the channels of `image` were multiplied by, if asked to `relight` it.
         to_source: (2,) factors from working x, y to the source's.
     """
 
-    def __init__(self, image: object, scale: float | None = None, brighten: bool = False) -> None:
+    def __init__(self, image: object, scale: float | None = None, relight: bool = False) -> None:
         self.source = as_bgr(image)
         working = resized(self.source, working_scale(self.source) if scale is None else scale)
-        self.gain = exposure_gain(working) if brighten else 1.0
-        working = brightened(working, self.gain)
+        self.gains = light_gains(working) if relight else UNCHANGED
+        working = relit(working, self.gains)
         self.image: Image = working.copy() if working is self.source else working
         self.height, self.width = self.image.shape[:2]
         source_height, source_width = self.source.shape[:2]

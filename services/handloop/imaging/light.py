@@ -1,22 +1,35 @@
-"""Undo a dark exposure, so that no later stage needs thresholds for the dark."""
+"""Undo a dark exposure and a coloured light, so that no later stage needs thresholds for them."""
 
 from __future__ import annotations
 
 import cv2
 import numpy as np
 
-from handloop.imaging.arrays import Image
+from handloop.imaging.arrays import Floats, Image
 
-LIT = 170  # a picture whose highlights reach this is left alone
-MOST_GAIN = 8.0
+LIT = 170  # highlights that reach this are bright enough
+BALANCED = 0.85  # and a channel's need only reach this share of the brightest channel's
+NOISY_GAIN, MOST_GAIN = 2.0, 8.0
+UNCHANGED = np.ones(3, np.float32)
 
 
-def exposure_gain(image: Image) -> float:
-    """The factor, 1 or more, that brings the brightest hundredth of a picture up to LIT."""
-    sample = cv2.resize(image, (32, 24), interpolation=cv2.INTER_LINEAR).ravel()
+def light_gains(image: Image) -> Floats:
+    """For each channel, the factor of 1 or more that makes its brightest hundredth near white."""
+    sample = cv2.resize(image, (32, 24), interpolation=cv2.INTER_LINEAR).reshape(-1, 3)
     rank = len(sample) * 99 // 100
-    return min(max(LIT / max(int(np.partition(sample, rank)[rank]), 1), 1.0), MOST_GAIN)
+    highlights = np.partition(sample, rank, axis=0)[rank].tolist()
+    wanted = max(LIT, BALANCED * max(highlights))
+    return np.array([min(max(wanted / max(h, 1), 1), MOST_GAIN) for h in highlights], np.float32)
 
 
-def brightened(image: Image, gain: float) -> Image:
-    return image if gain == 1 else cv2.convertScaleAbs(image, alpha=gain)
+def relit(image: Image, gains: Floats) -> Image:
+    return image if gains.max() == 1 else cv2.transform(image, np.diag(gains))
+
+
+def is_noisy(gains: Floats) -> bool:
+    return bool(gains.min() > NOISY_GAIN)
+
+
+def is_colourless(image: Image) -> bool:
+    """Whether it comes from a monochrome or infrared camera."""
+    return bool(np.ptp(image[::16, ::16], axis=2).mean() < 2)

@@ -116,11 +116,8 @@ def _multiply(
     skin: FloatImage,
     likelihood: FloatImage,
 ) -> tuple[float, float]:
-    peak, moved, inside = (
-        0.1,
-        0.0,
-        0.0,
-    )  # the floor on the peak keeps noise from being scaled up to a blob
+    peak = 0.1  # this floor keeps noise from being scaled up to a blob
+    moved = inside = 0.0
     for j in range(WINDOW):
         row = min(max(int((origin[1] + (j + 0.5) * step) / COARSE), 0), maps.shape[1] - 1)
         for i in range(WINDOW):

@@ -17,9 +17,13 @@ class Settings:
     """Unconfirmed tracks at any time. Confirmed ones are not limited."""
     sighting_error: float
     """How far off a sighting's box is, as a standard deviation."""
+    poor_error: float
+    """Added to that as its score nears 0."""
     blob_sigma: float
     """Of the blob likelihood. The thesis's 2/3 is too flat to tell a hand from its arm."""
     confirm_belief: float
+    still_margin: float
+    """Added to that for a candidate that does not move, as most false alarms do not."""
     confirm_after_s: float
     doubt_belief: float
     """Below this a confirmed hand is uncertain again."""
@@ -48,8 +52,10 @@ SETTINGS = {
         follow_score=0.005,
         most_candidates=3,
         sighting_error=0.06,
+        poor_error=0.0,
         blob_sigma=0.15,
         confirm_belief=0.4,
+        still_margin=0.0,
         confirm_after_s=0.03,
         doubt_belief=0.22,
         report_doubted_s=0.0,
@@ -60,20 +66,22 @@ SETTINGS = {
         rest_s=0.0,
     ),
     "hybrid": Settings(
-        search_every_s=0.15,
+        search_every_s=0.12,
         start_score=0.3,
         follow_score=0.02,
         most_candidates=3,
-        sighting_error=0.025,
+        sighting_error=0.01,
+        poor_error=0.25,
         blob_sigma=0.5,
-        confirm_belief=0.75,
+        confirm_belief=0.78,
+        still_margin=0.12,
         confirm_after_s=0.0,
-        doubt_belief=0.2,
-        report_doubted_s=0.6,
+        doubt_belief=0.6,
+        report_doubted_s=0.2,
         drop_doubted_s=0.8,
-        drop_candidate_s=0.2,
+        drop_candidate_s=0.15,
         use_tree=False,
-        unchanged_fit=0.92,
+        unchanged_fit=0.95,
         rest_s=0.05,
     ),
 }

@@ -10,7 +10,7 @@ import numpy as np
 
 from handloop.detection.finder import Sighting
 from handloop.imaging.arrays import Boxes, Floats
-from handloop.imaging.boxes import contain, grown, sizes
+from handloop.imaging.boxes import contain, grown, ious, sizes
 from handloop.imaging.frame import Frame
 from handloop.tracking.contour import Outline, find_outline
 from handloop.tracking.cues import Window
@@ -26,12 +26,16 @@ COAST_S = 0.3  # time constant with which a hand that is not seen is taken to sl
 CROSSING_S = 1.0  # the same behind another hand
 BLENDED_ERROR = 4.0
 SLIPPED, BEST_S = 0.5, 3.0
+CARRY_SCORE = 0.85
+SETTLED_IOU = 0.65
+HIDDEN_PATIENCE = 0.3
+STILL = 0.25  # of the motion cue
 KEYFRAME_S = 0.5  # even a hand that looks the same is shown to the detector this often
-PASSABLE_FIT = 0.75
+PASSABLE_FIT = 0.85
 COVERED = 0.5  # a box with less than this of its usual skin has something in front of it
 SIDE_MEMORY = 12.0  # sure readings
 RISE_S, FALL_S, UNSEEN_S = 0.05, 0.2, 0.5  # time constants of the mean score
-SUPPORT_S, SURE = 0.3, 0.6  # how often the proposal net is asked about a hand that is this sure
+SUPPORT_S, SURE = 0.3, 0.75  # how often the proposal net is asked about a hand that is this sure
 _NO_SHIFT = np.zeros(2, np.float32), np.full(2, UNKNOWN, np.float32)
 
 
@@ -76,6 +80,10 @@ class Track:
     def blended(self) -> bool:
         """Across another hand, with no landmarks to tell the two apart."""
         return self.crossing and (self.sighting is None or self.sighting.landmarks is None)
+
+    @property
+    def moving(self) -> bool:
+        return self.window.motion > STILL
 
     @property
     def astray(self) -> bool:
@@ -145,7 +153,10 @@ class Track:
             self._usual_skin = max(window.skin_inside, self._usual_skin * math.exp(-elapsed_s))
             if settings.use_sightings:
                 box = self.sighting.box
-                error = settings.sighting_error * float(sizes(box)) * (2 - self.sighting.score)
+                error = (
+                    settings.sighting_error * (2 - score) + settings.poor_error * (1 - score) ** 2
+                )
+                error *= float(sizes(box))
             if self.blended:
                 self.filter.coast(1.0)
                 error *= BLENDED_ERROR
@@ -166,17 +177,38 @@ class Track:
         self.seen_s = now_s
         if self.carried or sighting.landmarks is None:
             return
-        self.pose, self.keyframe = sighting, Keyframe(frame, sighting, now_s)
+        if sighting.guessed and self.id is not None:  # an old reading is better than a guess
+            self.keyframe = None
+            return
+        # A first reading, or one far from its guess, was badly framed: the next will be better.
+        framed = now_s > self.born_s and not (sighting.guessed or self.pose.guessed)
+        settled = (
+            framed
+            and sighting.score > CARRY_SCORE
+            and ious(sighting.box, self.expected)[0, 0] > SETTLED_IOU
+        )
+        self.pose, self.keyframe = sighting, Keyframe(frame, sighting, now_s) if settled else None
         # Bounded, so that one wrong reading cannot flip the side and a wrong start cannot fix it.
         evidence = self._side_evidence + 2 * sighting.rightness - 1
         self._side_evidence = min(max(evidence, -SIDE_MEMORY), SIDE_MEMORY)
 
-    def judge(self, belief: float, settings: Settings, now_s: float) -> None:
-        """Much evidence confirms a track, and little keeps it (thesis fig. 4.15)."""
+    def shown(self, settings: Settings, now_s: float) -> bool:
+        """A prediction is soon wrong when there is not even flow or colour to guide it."""
+        patience_s = settings.report_doubted_s * (HIDDEN_PATIENCE if self.hidden else 1)
+        return self.id is not None and now_s - self.trusted_s <= patience_s
+
+    def judge(self, belief: float, awaited: bool, settings: Settings, now_s: float) -> None:
+        """Much evidence confirms a track, and little keeps it (thesis fig. 4.15).
+
+        Args:
+            awaited: Whether a hand has just been lost, so that a new one is no surprise.
+        """
         self.belief = belief
         if self.id is None:
             ripe = now_s - self.born_s >= settings.confirm_after_s
-            trusted = ripe and belief >= settings.confirm_belief
+            trusted = ripe and belief >= settings.confirm_belief + (
+                0 if self.moving or awaited else settings.still_margin
+            )
         else:
             trusted = belief >= settings.doubt_belief
         patience_s = settings.drop_candidate_s if self.id is None else settings.drop_doubted_s

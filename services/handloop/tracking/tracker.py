@@ -19,7 +19,7 @@ from handloop.profiles import DEFAULT_PROFILE
 from handloop.tracking.association import assign, doubles, mark_crossings
 from handloop.tracking.clock import Clock
 from handloop.tracking.colour import ColourModels
-from handloop.tracking.cues import Cues
+from handloop.tracking.cues import MOTION, Cues
 from handloop.tracking.history import TemporalTree
 from handloop.tracking.identities import Identities
 from handloop.tracking.report import report_hand
@@ -28,7 +28,7 @@ from handloop.tracking.track import State, Track
 from handloop_types import FrameResult
 
 IN_VIEW = 0.35  # a track with less of its box in the picture has left
-STILL = 0.25  # a candidate with less motion than this, and no verdict, teaches "not a hand"
+HURRY = 0.4  # of the usual time between searches, while a hand is in doubt
 LONGEST_GAP_S = 1.0  # across a longer gap between frames nothing can be followed
 
 
@@ -67,12 +67,13 @@ class Tracker:
 
     def update(self, frame_bgr: Image, time_s: float) -> FrameResult:
         """Take the next frame: uint8 of any size. After BadInputError the session is unchanged."""
-        frame = Frame(frame_bgr, brighten=True)
+        frame = Frame(frame_bgr, relight=True)
         self._clock.tick(time_s)
         self._observe(frame)
         self._predict_tracks(frame)
         since_search_s = self._clock.now_s - self._searched_s
-        search = since_search_s >= self._settings.search_every_s
+        missed = self._missing_a_hand()
+        search = since_search_s >= self._settings.search_every_s * (HURRY if missed else 1)
         self._start_tracks(self._sight_tracks(frame, search))
         self._follow_tracks(frame)
         self._judge_tracks(frame)
@@ -92,6 +93,9 @@ class Tracker:
             spare.update(np.roll(image, index, axis=1), index / 5)
         spare.colours.learn([(track.window.cells, track.outline.mask)], 1)
         spare.finder.warm_up(Frame(image))
+
+    def _missing_a_hand(self) -> bool:
+        return any(track.id and track.state is State.UNCERTAIN for track in self.tracks)
 
     def _observe(self, frame: Frame) -> None:
         if self._clock.step_s > LONGEST_GAP_S:
@@ -129,6 +133,7 @@ class Tracker:
             [track.guess(self._clock.now_s) for track in asked],
             carried,
             search,
+            self._cues.maps[MOTION],
             settings.use_leaf_priors,
         )
         survey = self.finder.survey(frame, query)
@@ -148,13 +153,14 @@ class Tracker:
             track.follow(frame, window, self._settings, self._clock.now_s, self._clock.step_s)
 
     def _judge_tracks(self, frame: Frame) -> None:
+        awaited = bool(self._identities.lost) or self._missing_a_hand()
         picture = as_boxes([0, 0, frame.width, frame.height])
         for track in self.tracks:
             if self._settings.use_tree:
                 belief = self._tree.belief(track.history.features())
             else:
                 belief = track.usual_score if track.sighting else 0.0
-            track.judge(belief, self._settings, self._clock.now_s)
+            track.judge(belief, awaited, self._settings, self._clock.now_s)
             if covered(track.box, picture)[0, 0] < IN_VIEW:
                 track.state = State.INCORRECT
         for track in doubles(self.tracks):
@@ -168,12 +174,11 @@ class Tracker:
             samples = [(track.window.cells, track.outline.mask) for track in sure]
             self.colours.learn(samples, self._clock.step_s)
         if self._settings.use_leaf_priors and since_search_s is not None:
-            undecided = as_boxes([t.box for t in self.tracks if t.id or t.window.motion > STILL])
+            undecided = as_boxes([t.box for t in self.tracks if t.id or t.moving])
             self.finder.learn([track.outline.points for track in sure], undecided, since_search_s)
 
     def _report(self, frame: Frame, time_s: float) -> FrameResult:
-        now_s, patience_s = self._clock.now_s, self._settings.report_doubted_s
-        shown = [t for t in self.tracks if t.id and now_s - t.trusted_s <= patience_s]
+        shown = [track for track in self.tracks if track.shown(self._settings, self._clock.now_s)]
         hands = [report_hand(track, frame, self._clock.step_s, self._mirror) for track in shown]
         self._frames += 1
         height, width = frame.source.shape[:2]
