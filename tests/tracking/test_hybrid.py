@@ -68,7 +68,7 @@ def test_flow_and_particles_carry_a_hand_while_both_nets_fail(monkeypatch):
         tracker.update(shot.image, shot.time_s)
     monkeypatch.setattr("handloop.detection.verification.Verifier.follow", lambda *_: None)
     monkeypatch.setattr("handloop.detection.verification.Verifier.verify", lambda *_: None)
-    monkeypatch.setattr("handloop.tracking.track.KEYFRAME_S", 0)
+    monkeypatch.setattr("handloop.tracking.readings.KEYFRAME_S", 0)
     for shot in frames[20:25]:
         result = tracker.update(shot.image, shot.time_s)
     assert np.abs(np.subtract(frames[24].hands[0].box, frames[19].hands[0].box)).max() > 10

@@ -15,7 +15,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> list[argparse.Action]:
             "--profile", choices=list(PROFILES), help=f"what to run (default: {DEFAULT_PROFILE})"
         ),
         parser.add_argument(
-            "--models", type=Path, metavar="DIR", help="use the models that `handloop train` wrote"
+            "--models", type=Path, metavar="DIR", help="a folder from `train` or `models fetch`"
         ),
     ]
 

@@ -1,4 +1,4 @@
-"""The seven patch descriptors, normalised for scale and rotation (thesis 2.3.2.3 and 2.3.2.4).
+"""The seven patch descriptors, normalised for scale and rotation (thesis ch. 2, 3.2.3 and 3.2.4).
 
 A patch is sampled on a grid that is scaled to it and turned to its dominant orientation. The
 grid has 3x3 cells, and all but the retinal strings are taken once for each cell.

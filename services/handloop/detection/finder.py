@@ -15,7 +15,7 @@ from handloop.imaging.boxes import as_boxes, centres, covered, ious, sizes
 from handloop.imaging.frame import Frame
 from handloop_types import Side
 
-NESTED, NESTED_SCORE = 0.75, 0.88
+NESTED, NESTED_SCORE = 0.75, 0.88  # the share of one box in the other, and a poor score
 ALIKE = 0.16  # hand sizes between two readings' landmarks, by axis
 
 

@@ -1,4 +1,4 @@
-"""Kadir-Brady salient patches, on integral histograms (thesis 2.3.2.1 and 2.3.2.2)."""
+"""Kadir-Brady salient patches, on integral histograms (thesis ch. 2, 3.2.1 and 3.2.2)."""
 
 from __future__ import annotations
 

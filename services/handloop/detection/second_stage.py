@@ -1,4 +1,4 @@
-"""The linear second stage: is this box a hand, and where exactly is it (thesis 2.3.3)."""
+"""The linear second stage: is this box a hand, and where exactly is it (thesis ch. 2, 3.3)."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Hough voting for a hand's centre and size, and the peaks of the vote (thesis 2.3.2.6)."""
+"""Hough voting for a hand's centre and size, and the peaks of the vote (thesis ch. 2, 3.2.6)."""
 
 from __future__ import annotations
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from handloop.imaging.arrays import Floats, Image
 
-OUTSIDE = 40  # a repeated edge would draw a hand that is cut off out into long fingers
+OUTSIDE = 40  # a repeated edge would stretch a hand that is cut off into long fingers
 UP = -math.pi / 2
 
 

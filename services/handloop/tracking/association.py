@@ -14,7 +14,8 @@ from handloop.imaging.boxes import as_boxes, centres, covered, sizes
 from handloop.tracking.track import Track
 
 GATE = 0.8  # of `distances`
-WEAKEST, BY_SCORE = 0.3, 0.6
+WEAKEST = 0.3  # of a hand's usual score
+BY_SCORE = 0.6  # the distance that a perfect score makes up for
 SAME_PLACE, PART, CROSSING = 0.5, 0.3, 0.3  # of one box covered by the other
 
 

@@ -1,4 +1,4 @@
-"""The static, slow and fast skin models of one session (thesis 4.3.3.2)."""
+"""The static, slow and fast skin models of one session (thesis ch. 4, 3.3.2)."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A hand's outline: a CamShift ellipse, pulled onto the hand's edge (thesis 4.3.5.1)."""
+"""A hand's outline: a CamShift ellipse, pulled onto the hand's edge (thesis ch. 4, 3.5.1)."""
 
 from __future__ import annotations
 

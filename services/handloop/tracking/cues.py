@@ -1,6 +1,6 @@
 """Where a hand may be, pixel by pixel: skin, foreground, motion, background and votes.
 
-Thesis 4.3.3.2 to 4.3.3.4. What must remember the whole scene does so at low resolution; the cues
+Thesis ch. 4, 3.3.2 to 3.3.4. What must remember the whole scene does so at low resolution; the cues
 are multiplied together only in a window round each track.
 """
 

@@ -1,4 +1,4 @@
-"""The third stage: a track's recent behaviour, and the tree that judges it (thesis 4.3.5.2)."""
+"""The third stage: a track's recent behaviour, and its judge (thesis ch. 4, 3.5.2)."""
 
 from __future__ import annotations
 

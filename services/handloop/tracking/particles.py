@@ -1,4 +1,4 @@
-"""A particle filter with partitioned sampling and a Kalman proposal (thesis 4.3.2 to 4.3.4)."""
+"""A particle filter with partitioned sampling and a Kalman proposal (thesis ch. 4, 3.2 to 3.4)."""
 
 from __future__ import annotations
 

@@ -13,7 +13,7 @@ from handloop_types import Hand
 
 def report_hand(track: Track, frame: Frame, elapsed_s: float, mirror: bool) -> Hand | None:
     """Call it once a frame, as it moves the track's smoothing on."""
-    landmarks = track.pose.fitted_to(track.box).landmarks
+    landmarks = track.readings.pose.fitted_to(track.box).landmarks
     points = track.box.reshape(2, 2)
     if landmarks is not None:
         points = np.concatenate([points, landmarks])
@@ -27,7 +27,7 @@ def report_hand(track: Track, frame: Frame, elapsed_s: float, mirror: bool) -> H
         box,
         track.belief,
         landmarks=None if landmarks is None else points[2:],
-        side=None if landmarks is None else side_of(track.rightness, mirror),
+        side=None if landmarks is None else side_of(track.readings.rightness, mirror),
         velocity=(velocity_x, velocity_y),
         contour=track.outline.points * frame.to_source,
         observed=track.state is State.CORRECT and track.sighting is not None,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import enum
 import math
 
@@ -10,13 +9,13 @@ import numpy as np
 
 from handloop.detection.finder import Sighting
 from handloop.imaging.arrays import Boxes, Floats
-from handloop.imaging.boxes import contain, grown, ious, sizes
+from handloop.imaging.boxes import contain, grown, sizes
 from handloop.imaging.frame import Frame
 from handloop.tracking.contour import Outline, find_outline
 from handloop.tracking.cues import Window
 from handloop.tracking.history import History
-from handloop.tracking.keyframe import Keyframe
 from handloop.tracking.particles import UNKNOWN, Evidence, ParticleFilter
+from handloop.tracking.readings import Readings
 from handloop.tracking.settings import Settings
 from handloop.tracking.smoothing import OneEuro
 from handloop_types import FlowField
@@ -24,18 +23,13 @@ from handloop_types import FlowField
 FLOW_ERROR = 0.08  # hand sizes; vectors that agree still miss the hand's change of shape
 COAST_S = 0.3  # time constant with which a hand that is not seen is taken to slow down
 CROSSING_S = 1.0  # the same behind another hand
-BLENDED_ERROR = 4.0
-SLIPPED, BEST_S = 0.5, 3.0
-CARRY_SCORE = 0.85
-SETTLED_IOU = 0.65
-HIDDEN_PATIENCE = 0.3
-STILL = 0.25  # of the motion cue
-KEYFRAME_S = 0.5  # even a hand that looks the same is shown to the detector this often
-PASSABLE_FIT = 0.85
+PASSING_S = 0.4  # for this long, going unseen behind another hand does not count against a track
+BLENDED_ERROR = 4.0  # how much worse a box is that may be round two hands
+RISE_S, FALL_S, UNSEEN_S, BEST_S = 0.05, 0.2, 0.5, 3.0  # time constants of the usual and best score
+SLIPPED = 0.5  # a track that scores less than this of its best has slipped off its hand
 COVERED = 0.5  # a box with less than this of its usual skin has something in front of it
-SIDE_MEMORY = 12.0  # sure readings
-RISE_S, FALL_S, UNSEEN_S = 0.05, 0.2, 0.5  # time constants of the mean score
-SUPPORT_S, SURE = 0.3, 0.75  # how often the proposal net is asked about a hand that is this sure
+HIDDEN_PATIENCE = 0.3  # of the time for which other hands in doubt are reported
+STILL = 0.25  # of the motion cue
 _NO_SHIFT = np.zeros(2, np.float32), np.full(2, UNKNOWN, np.float32)
 
 
@@ -60,19 +54,16 @@ class Track:
         self.expected = sighting.box
         self.sighting: Sighting | None = sighting
         """This frame's, if there is one."""
-        self.pose = sighting
-        """The last sighting that had landmarks, or the first."""
-        self.keyframe: Keyframe | None = None
+        self.readings = Readings(sighting, now_s)
         self.carried = False
         """Whether this frame's sighting is the keyframe's, moved, and not the detector's."""
         self.hidden = False
         """Behind something whose flow and colour would carry it off."""
         self.crossing = False
         self.belief = 0.0
-        self.born_s = self.trusted_s = self.seen_s = self._supported_s = now_s
+        self.born_s = self.trusted_s = self._seen_s = now_s
         self.usual_score = self._best_score = sighting.score
         """The mean of its recent sightings' scores."""
-        self._side_evidence = 0.0
         self._usual_skin = 0.0
         self._shift, self._shift_error = _NO_SHIFT
 
@@ -89,10 +80,6 @@ class Track:
     def astray(self) -> bool:
         """In doubt, or on something that looks far less like a hand than it used to."""
         return self.state is State.UNCERTAIN or self.usual_score < SLIPPED * self._best_score
-
-    @property
-    def rightness(self) -> float:
-        return 0.5 + self._side_evidence / (2 * SIDE_MEMORY)
 
     @property
     def box(self) -> Boxes:
@@ -115,82 +102,64 @@ class Track:
                 self._shift, self._shift_error = move, scatter + np.float32(floor)
         self.expected = self.box + np.concatenate([move, move])
 
+    def stretch(self, factors: Floats) -> None:
+        """Move to frames of another size."""
+        self.filter.restart(self.box * np.tile(factors, 2))
+        self.smoother, self.readings.keyframe = OneEuro(), None
+
     def carry(self, frame: Frame, settings: Settings, now_s: float) -> None:
         """Take this frame's sighting from the keyframe, if the hand has not changed."""
-        self.carried = False
-        if self.keyframe is None or self.id is None:
-            return
-        age_s = now_s - self.keyframe.time_s
-        if age_s < KEYFRAME_S:
-            moved, fit = self.keyframe.find(frame, self.expected)
-            if fit >= (PASSABLE_FIT if age_s < settings.rest_s else settings.unchanged_fit):
-                self.sighting, self.carried, self.hidden = moved, True, False
+        moved = self.readings.carried(frame, self.expected, settings, now_s) if self.id else None
+        self.carried = moved is not None
+        if moved:
+            self.sighting, self.hidden = moved, False
 
     def guess(self, now_s: float) -> Sighting:
-        """What the detector should expect."""
-        guess = self.pose.fitted_to(self.expected)
-        last = self.sighting
-        stale = last is None or last.guessed or last.landmarks is None
-        if now_s - self._supported_s > SUPPORT_S or self.belief < SURE:
-            self._supported_s = now_s
-            return dataclasses.replace(guess, guessed=stale, support=math.nan)
-        return dataclasses.replace(guess, guessed=stale)
+        return self.readings.guess(self.expected, self.sighting, self.belief, now_s)
 
     def follow(
         self, frame: Frame, window: Window, settings: Settings, now_s: float, elapsed_s: float
     ) -> None:
         """Take in this frame's cues, flow and `sighting`."""
-        score = self.sighting.score if self.sighting else 0.0
-        memory_s = RISE_S if score > self.usual_score else FALL_S if self.sighting else UNSEEN_S
-        self.usual_score += (1 - math.exp(-elapsed_s / memory_s)) * (score - self.usual_score)
-        self._best_score = max(self.usual_score, self._best_score * math.exp(-elapsed_s / BEST_S))
-        box, error = self.expected, UNKNOWN
+        self.window = window
+        score = self._note_score(elapsed_s)
         if self.sighting is None:
             self.filter.coast(math.exp(-elapsed_s / (CROSSING_S if self.crossing else COAST_S)))
             self.hidden |= window.skin_inside < COVERED * self._usual_skin
         else:
-            self._remember(frame, self.sighting, now_s)
+            self._seen_s = now_s
             self._usual_skin = max(window.skin_inside, self._usual_skin * math.exp(-elapsed_s))
-            if settings.use_sightings:
-                box = self.sighting.box
-                error = (
-                    settings.sighting_error * (2 - score) + settings.poor_error * (1 - score) ** 2
-                )
-                error *= float(sizes(box))
+            if not self.carried:
+                self.readings.add(frame, self.sighting, self.expected, self.id is not None, now_s)
             if self.blended:
                 self.filter.coast(1.0)
-                error *= BLENDED_ERROR
         if now_s > self.born_s:
-            blind = self.hidden or self.blended
-            sigma = UNKNOWN if blind else settings.blob_sigma
-            shift = _NO_SHIFT if self.hidden else (self._shift, self._shift_error)
-            mean_shift = settings.use_mean_shift and not blind
-            self.filter.step(Evidence(window, sigma, mean_shift, *shift, box, error), elapsed_s)
-        self.window, self.outline = window, find_outline(window, self.box)
-        if settings.use_tree and not (
-            self.crossing and now_s - self.seen_s < 0.4 and not self.sighting
-        ):
+            self.filter.step(self._evidence(settings), elapsed_s)
+        self.outline = find_outline(window, self.box)
+        passing = self.crossing and not self.sighting and now_s - self._seen_s < PASSING_S
+        if settings.use_tree and not passing:
             spread, fill = self.filter.spread, self.outline.fill
             self.history.add(now_s, self.box, spread, window.motion, score, fill)
 
-    def _remember(self, frame: Frame, sighting: Sighting, now_s: float) -> None:
-        self.seen_s = now_s
-        if self.carried or sighting.landmarks is None:
-            return
-        if sighting.guessed and self.id is not None:  # an old reading is better than a guess
-            self.keyframe = None
-            return
-        # A first reading, or one far from its guess, was badly framed: the next will be better.
-        framed = now_s > self.born_s and not (sighting.guessed or self.pose.guessed)
-        settled = (
-            framed
-            and sighting.score > CARRY_SCORE
-            and ious(sighting.box, self.expected)[0, 0] > SETTLED_IOU
+    def _note_score(self, elapsed_s: float) -> float:
+        score = self.sighting.score if self.sighting else 0.0
+        memory_s = RISE_S if score > self.usual_score else FALL_S if self.sighting else UNSEEN_S
+        self.usual_score += (1 - math.exp(-elapsed_s / memory_s)) * (score - self.usual_score)
+        self._best_score = max(self.usual_score, self._best_score * math.exp(-elapsed_s / BEST_S))
+        return score
+
+    def _evidence(self, settings: Settings) -> Evidence:
+        box, error = self.expected, UNKNOWN
+        if self.sighting and settings.use_sightings:
+            box, score = self.sighting.box, self.sighting.score
+            error = settings.sighting_error * (2 - score) + settings.poor_error * (1 - score) ** 2
+            error = error * float(sizes(box)) * (BLENDED_ERROR if self.blended else 1)
+        blind = self.hidden or self.blended
+        sigma = UNKNOWN if blind else settings.blob_sigma
+        shift = _NO_SHIFT if self.hidden else (self._shift, self._shift_error)
+        return Evidence(
+            self.window, sigma, settings.use_mean_shift and not blind, *shift, box, error
         )
-        self.pose, self.keyframe = sighting, Keyframe(frame, sighting, now_s) if settled else None
-        # Bounded, so that one wrong reading cannot flip the side and a wrong start cannot fix it.
-        evidence = self._side_evidence + 2 * sighting.rightness - 1
-        self._side_evidence = min(max(evidence, -SIDE_MEMORY), SIDE_MEMORY)
 
     def shown(self, settings: Settings, now_s: float) -> bool:
         """A prediction is soon wrong when there is not even flow or colour to guide it."""
@@ -206,9 +175,8 @@ class Track:
         self.belief = belief
         if self.id is None:
             ripe = now_s - self.born_s >= settings.confirm_after_s
-            trusted = ripe and belief >= settings.confirm_belief + (
-                0 if self.moving or awaited else settings.still_margin
-            )
+            margin = 0 if self.moving or awaited else settings.still_margin
+            trusted = ripe and belief >= settings.confirm_belief + margin
         else:
             trusted = belief >= settings.doubt_belief
         patience_s = settings.drop_candidate_s if self.id is None else settings.drop_doubted_s

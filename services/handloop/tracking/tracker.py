@@ -72,8 +72,8 @@ class Tracker:
         self._observe(frame)
         self._predict_tracks(frame)
         since_search_s = self._clock.now_s - self._searched_s
-        missed = self._missing_a_hand()
-        search = since_search_s >= self._settings.search_every_s * (HURRY if missed else 1)
+        hurry = HURRY if self._missing_a_hand() else 1
+        search = since_search_s >= hurry * self._settings.search_every_s
         self._start_tracks(self._sight_tracks(frame, search))
         self._follow_tracks(frame)
         self._judge_tracks(frame)
@@ -105,7 +105,7 @@ class Tracker:
             if previous is not None:
                 stretch = np.array([frame.width / previous.width, frame.height / previous.height])
                 for track in self.tracks + self._identities.lost:
-                    track.filter.restart(track.box * np.tile(stretch, 2).astype(np.float32))
+                    track.stretch(stretch.astype(np.float32))
             self._cues = Cues(frame.width, frame.height)
             self._previous, self._searched_s = None, -math.inf
         hands = as_boxes([track.box for track in self.tracks if track.id is not None])

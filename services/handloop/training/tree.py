@@ -1,4 +1,4 @@
-"""Grow one tree of the Hough forest (thesis 2.3.2.5)."""
+"""Grow one tree of the Hough forest (thesis ch. 2, 3.2.5)."""
 
 from __future__ import annotations
 
