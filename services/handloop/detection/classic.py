@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,14 +15,17 @@ from handloop.detection.priors import LeafPriors
 from handloop.detection.second_stage import SecondStage
 from handloop.detection.voting import Votes
 from handloop.imaging.arrays import Boxes, Floats, Image
-from handloop.imaging.boxes import as_boxes, averaged, suppress
+from handloop.imaging.boxes import as_boxes, averaged, sizes, suppress
 from handloop.imaging.frame import Frame, working_scale
 from handloop.imaging.pyramid import Pyramid
 from handloop.imaging.skin import SkinModel
 
 PATCHES, PEAKS, SHORTLIST = 250, 10, 4  # for each search of a video frame
-STILL_PIXELS = 200_000
-STILL_PATCHES, STILL_PEAKS = 1200, 60
+# A still is searched at these areas, with these weights on the votes. The finer the scale, the
+# more places there are to be wrong, and the more often a finger passes for a hand.
+STILL_AREAS = ((150_000, 0.5), (60_000, 0.7), (25_000, 1.0))
+SMALLEST_SHARE = 1 / 16  # of a still's side; smaller peaks are nearly all clutter
+STILL_PATCHES, STILL_PEAKS = 400, 20
 
 
 class ClassicFinder:
@@ -36,12 +40,19 @@ class ClassicFinder:
         self._votes: Votes | None = None
 
     def in_still(self, image: Image, min_score: float) -> list[Sighting]:
-        frame = Frame(image, working_scale(image, STILL_PIXELS))
+        found = [self._at_area(image, pixels, weight) for pixels, weight in STILL_AREAS]
+        boxes, scores = map(np.concatenate, zip(*found, strict=True))
+        return _distinct(boxes, scores, min_score)
+
+    def _at_area(self, image: Image, pixels: int, weight: float) -> tuple[Boxes, Floats]:
+        frame = Frame(image, working_scale(image, pixels))
         pyramid = Pyramid(frame.image, self._skin)
-        votes = Ballot(self._forest, pyramid, STILL_PATCHES).vote()
-        margins, boxes = self._stage.settle(pyramid, votes.peaks(STILL_PEAKS)[0], 4)
-        scores = self._stage.scores(margins, votes.strengths_at(boxes))
-        return _distinct(boxes * np.tile(frame.to_source, 2), scores, min_score)
+        patches = int(STILL_PATCHES * (pixels / STILL_AREAS[0][0]) ** 0.7)
+        boxes, strengths = Ballot(self._forest, pyramid, patches).vote().peaks(4 * STILL_PEAKS)
+        large = sizes(boxes) > SMALLEST_SHARE * math.sqrt(frame.width * frame.height)
+        margins, boxes = self._stage.settle(pyramid, boxes[large][:STILL_PEAKS], 4)
+        scores = self._stage.scores(margins, weight * strengths[large][:STILL_PEAKS])
+        return boxes * np.tile(frame.to_source, 2), scores
 
     def survey(self, frame: Frame, query: Query) -> Survey:
         pyramid = Pyramid(frame.image, self._skin)

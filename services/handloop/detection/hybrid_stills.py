@@ -12,7 +12,7 @@ import numpy as np
 from handloop.detection.finder import Sighting, boxes_of
 from handloop.detection.networks import Networks, logit, sightings_of
 from handloop.imaging.arrays import Floats, Image
-from handloop.imaging.boxes import as_boxes, ious, suppress
+from handloop.imaging.boxes import as_boxes, ious, sizes, suppress
 from handloop.imaging.frame import resized, working_scale
 from handloop.imaging.light import light_gains, relit
 
@@ -24,14 +24,24 @@ MOST = 24
 WORTH_LANDMARKS = 0.25  # the mean score of the two close looks
 # Logistic weights, fitted on held-out training photos, of the log odds from the search, the two
 # close looks and the landmark net, and of how well the two nets agree on the box.
-WEIGHTS, CONSTANT = np.array([0.61, 0.68, 1.2, 0.64, 0.34]), -0.59
+WEIGHTS, CONSTANT = np.array([0.57, 0.71, 1.18, 0.64, 0.21]), -0.44
+# From the same fit: what is far smaller than a hand that is sure is seldom one.
+SURE, USUAL_RATIO, BY_RATIO = 0.82, 0.6, 3.0
 
 
 def search_still(nets: Networks, image: Image, min_score: float) -> list[Sighting]:
     gains = light_gains(image)
     roughs = _distinct(list(_proposals(nets, image, gains)))[:MOST]
-    examined = [_examine(nets, image, gains, rough, min_score) for rough in roughs]
-    return _distinct([found for found in examined if found and found.score >= min_score])
+    found = list(filter(None, (_examine(nets, image, gains, one, min_score) for one in roughs)))
+    largest = max((float(sizes(one.box)) for one in found if one.score > SURE), default=1.0)
+    rescored = [_beside(one, largest) for one in found]
+    return _distinct([one for one in rescored if one.score >= min_score])
+
+
+def _beside(sighting: Sighting, hand_size: float) -> Sighting:
+    factor = min(float(sizes(sighting.box)) / (USUAL_RATIO * hand_size), 1) ** BY_RATIO
+    odds = factor * sighting.score / (1 - sighting.score)
+    return dataclasses.replace(sighting, score=odds / (1 + odds))
 
 
 def _examine(

@@ -16,7 +16,7 @@ from handloop.imaging.pyramid import Pyramid
 from handloop.imaging.skin import SkinModel
 from handloop.training.dataset import Example
 from handloop.training.tree import Patches, grow_tree, join
-from handloop.training.views import View, views
+from handloop.training.views import FOR_PATCHES, View, views
 from handloop_types import BadInputError
 
 ROUNDS, TREES_PER_ROUND = 3, 5
@@ -30,7 +30,7 @@ def train_forest(
 ) -> Forest:
     trees: list[Forest] = []
     for round_ in range(1, ROUNDS + 1):
-        shown = views(examples, views_per_round, rng, f"patches {round_}/{ROUNDS}")
+        shown = views(examples, views_per_round, FOR_PATCHES, rng, f"patches {round_}/{ROUNDS}")
         patches = _collect(shown, skin, join(trees) if trees else None, rng)
         if patches.positive.all() or not patches.positive.any():
             raise BadInputError("the photos need texture both inside and outside their boxes")

@@ -23,6 +23,7 @@ from handloop.training.temporal_tree import train_temporal_tree, training_clips
 from handloop_types import BadInputError
 
 MOST_VIEWS = 10_000  # for each round
+WINDOW_VIEWS = 6000  # for each round of the second stage
 VIEWS_PER_PHOTO = 12
 
 CHECKPOINT = "proposal.checkpoint"
@@ -73,7 +74,9 @@ def train_models(data: Path, out: Path, plan: Plan) -> None:
         train_forest(photos, SkinModel.load(_if_used(out)), views, rng(1)).save(out)
     if "second-stage" in parts:
         skin, forest = SkinModel.load(_if_used(out)), Forest.load(_if_used(out))
-        train_second_stage(photos, held_out, skin, forest, views, rng(2)).save(out)
+        train_second_stage(photos, held_out, skin, forest, min(views, WINDOW_VIEWS), rng(2)).save(
+            out
+        )
     if "temporal-tree" in parts:
         if len(clips := training_clips(data)) > 1:
             train_temporal_tree(clips, out, seed).save(out)

@@ -22,12 +22,13 @@ from handloop.imaging.boxes import around, centres, covered, ious, sizes
 from handloop.imaging.pyramid import Pyramid
 from handloop.imaging.skin import SkinModel
 from handloop.training.dataset import Example
-from handloop.training.views import View, views
+from handloop.training.views import FOR_WINDOWS, View, views
 from handloop_types import BadInputError
 
 HAND_KINDS, OTHER_KINDS = 48, 80
 WINDOWS_PER_KIND = 150  # a small data set gets fewer kinds
 PATCHES, PEAKS = 200, 12  # for each view
+HARD = 5  # false alarms kept from each view
 RIDGE = 30.0
 
 
@@ -49,11 +50,11 @@ def train_second_stage(
 ) -> SecondStage:
     windows, stage = _Windows(), None
     for task in ("windows", "hard windows"):
-        for view in views(examples, views_per_round, rng, task):
+        for view in views(examples, views_per_round, FOR_WINDOWS, rng, task):
             _collect(view, Pyramid(view.image, skin), forest, stage, windows, rng)
         stage = _fit(windows, int(rng.integers(2**31)))
     assert stage is not None
-    shown = views(held_out, max(views_per_round // 8, 60), rng, "calibration")
+    shown = views(held_out, max(views_per_round // 8, 60), FOR_WINDOWS, rng, "calibration")
     return _calibrated(stage, shown, skin, forest)
 
 
@@ -71,11 +72,15 @@ def _collect(
     windows.misplaced.append(window_features(pyramid, misplaced))
     windows.corrections.append(corrections_between(misplaced, hands))
 
-    boxes, _ = Ballot(forest, pyramid, PATCHES).vote().peaks(PEAKS)
-    if stage is not None:
-        margins, boxes = stage.settle(pyramid, boxes, 3)
+    boxes, _ = Ballot(forest, pyramid, PATCHES).vote().peaks(2 * PEAKS)
+    if stage is None:
+        # Weak peaks too: LDA takes whatever is unlike all of its background for a hand.
+        boxes = rng.permutation(boxes[_false(view, boxes)])[:6]
+    else:
+        margins, boxes = stage.settle(pyramid, rng.permutation(boxes)[:PEAKS], 3)
         boxes = boxes[np.argsort(-margins)]
-    windows.others.append(window_features(pyramid, boxes[_false(view, boxes)][:5]))
+        boxes = boxes[_false(view, boxes)][:HARD]
+    windows.others.append(window_features(pyramid, boxes))
 
 
 def _jittered(boxes: Boxes, spread: float | Floats, rng: np.random.Generator) -> Boxes:

@@ -6,6 +6,7 @@ import gzip
 import json
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from handloop.imaging.arrays import Floats
 from handloop.imaging.boxes import as_boxes, covered, ious
 from handloop.imaging.frame import Frame
 from handloop.tracking.history import FEATURES, TemporalTree
+from handloop.tracking.settings import SETTINGS
 from handloop.tracking.tracker import Tracker
 from handloop_client.video import Video
 
@@ -75,7 +77,15 @@ def _labelled_tracks(clip: Path, models: Path, seed: int) -> Iterator[tuple[Floa
     """Features, label and weight of every track in every frame. No label file means no hands."""
     label_file = clip.with_suffix(".json.gz")
     labels = json.loads(gzip.decompress(label_file.read_bytes())) if label_file.exists() else None
-    tracker = Tracker("classic", models=models, seed=seed)
+    # Quick to confirm, so that the tree sees doubtful tracks through their whole lives.
+    hasty = replace(
+        SETTINGS["classic"],
+        confirm_belief=0.4,
+        still_margin=0.0,
+        confirm_after_s=0.03,
+        doubt_belief=0.22,
+    )
+    tracker = Tracker("classic", models=models, seed=seed, settings=hasty)
     for index, shot in enumerate(Video(clip)):
         tracker.update(shot.image, shot.time_s)
         truth = labels[index] if labels else {"hands": [], "ignore": []}

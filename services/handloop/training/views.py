@@ -14,7 +14,24 @@ from handloop.imaging.boxes import around, as_boxes, centres, extents, landmark_
 from handloop.training.dataset import Example
 
 SIDE = 256  # a view is a square cut from the photo, since most of a photo teaches little
-TURNED, SMEARED = 0.1, 0.2  # shares of the views; more of either blurs the second stage's kinds
+SMEARED = 0.2  # share of the views
+
+
+@dataclass(frozen=True)
+class Style:
+    by_object: bool
+    """Whether a photo is shown once for each of its objects, or just once."""
+    turned: float
+    """The share of the views that may be turned far."""
+    octaves: tuple[float, float]
+    """Mean and deviation of the log2 of the change in an object's size."""
+    sizes: tuple[int, int]
+    """The least and most that its size may become."""
+
+
+FOR_PATCHES = Style(True, 0.1, (-0.25, 0.35), (24, 100))
+# A window is resampled to one size, so small objects would only teach it blur.
+FOR_WINDOWS = Style(False, 0.2, (-0.1, 0.4), (26, 130))
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,19 +42,20 @@ class View:
 
 
 def views(
-    examples: Sequence[Example], count: int, rng: np.random.Generator, task: str
+    examples: Sequence[Example], count: int, style: Style, rng: np.random.Generator, task: str
 ) -> Iterator[View]:
-    """Yield `count` views, going through the objects in random order, with a progress bar."""
-    turns = np.repeat(np.arange(len(examples)), [max(len(e.boxes), 1) for e in examples])
+    """Yield `count` views, going through the photos in random order, with a progress bar."""
+    repeats = [max(len(example.boxes), 1) if style.by_object else 1 for example in examples]
+    turns = np.repeat(np.arange(len(examples)), repeats)
     order = np.resize(rng.permutation(turns), count)
     for index in tqdm(order, desc=task, unit="photo", disable=None):
-        yield _view(examples[index], rng)
+        yield _view(examples[index], style, rng)
 
 
-def _view(example: Example, rng: np.random.Generator) -> View:
+def _view(example: Example, style: Style, rng: np.random.Generator) -> View:
     image = example.read()
-    focus, scale = _framing(example, image, rng)
-    turn = rng.normal(0, 90) if rng.random() < TURNED else rng.normal(0, 12)
+    focus, scale = _framing(example, image, style, rng)
+    turn = rng.normal(0, 90) if rng.random() < style.turned else rng.normal(0, 12)
     if scale < 0.6:
         image = cv2.GaussianBlur(image, (0, 0), 0.35 / scale)
     warp = cv2.getRotationMatrix2D(focus.tolist(), turn, scale)
@@ -54,14 +72,16 @@ def _view(example: Example, rng: np.random.Generator) -> View:
     return View(_relit(image, rng), boxes[inside], ignore)
 
 
-def _framing(example: Example, image: Image, rng: np.random.Generator) -> tuple[Doubles, float]:
+def _framing(
+    example: Example, image: Image, style: Style, rng: np.random.Generator
+) -> tuple[Doubles, float]:
     """Where in the photo the view is centred, and how much it is enlarged."""
     size = np.array(image.shape[1::-1], float)
     if example.face is not None and rng.random() < 0.15:
         box, wanted = example.face, rng.uniform(70, 190)
     elif len(example.boxes):
         box = example.boxes[rng.integers(len(example.boxes))]
-        wanted = np.clip(sizes(box) * 2 ** rng.normal(-0.25, 0.35), 24, 100)
+        wanted = np.clip(sizes(box) * 2 ** rng.normal(*style.octaves), *style.sizes)
     else:
         return size * rng.uniform(0.35, 0.65, 2), rng.uniform(1, 1.5) * SIDE / size.min()
     scale = min(float(wanted / sizes(box)), 3.0)
