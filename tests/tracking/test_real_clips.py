@@ -1,4 +1,4 @@
-"""Fails when accuracy drops on real clips that nothing was tuned on."""
+"""Fails when accuracy drops on real clips. Each gate lies a little under today's figure."""
 
 import gzip
 import json
@@ -27,10 +27,10 @@ def test_f1_on_real_clips(data, profile, least):
     assert 2 * hits / (reported + labelled) >= least
 
 
-@pytest.mark.parametrize(("profile", "most"), [("hybrid", 0.08), ("classic", 0.1)])
+@pytest.mark.parametrize(("profile", "most"), [("hybrid", 0.04), ("classic", 0.08)])
 def test_talking_heads_are_not_hands(data, profile, most):
     alarms = []
-    for clip in sorted(data.glob("nohands/*[159].mp4")):
+    for clip in sorted(data.glob("nohands/*.mp4")):
         tracker = handloop.Tracker(profile)
         alarms += [bool(tracker.update(frame.image, frame.time_s).hands) for frame in Video(clip)]
     assert sum(alarms) <= most * len(alarms)
