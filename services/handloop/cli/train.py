@@ -34,11 +34,11 @@ def run(args: argparse.Namespace) -> None:
     for name, least in (("seed", 0), ("views", 1), ("steps", 1)):
         if (value := getattr(args, name)) is not None and value < least:
             raise BadInputError(f"--{name} must be at least {least}, not {value}")
-    from handloop.training.pipeline import Plan, train_models
+    from handloop.training.pipeline import FILES, Plan, train_models
 
     parts = args.only or PARTS[chosen_profile(args)]
     train_models(
         args.data, args.out, Plan(parts, args.seed, args.views, args.steps, args.overwrite)
     )
-    classic = "" if (args.out / "proposal.onnx").exists() else " --profile classic"
+    classic = "" if (args.out / FILES["proposal-net"]).exists() else " --profile classic"
     _log.info("Done. Use the models with `--models %s%s`.", args.out, classic)

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from handloop.detection.finder import Sighting
+from handloop.detection.forest import Forest
 from handloop.detection.landmark_net import LandmarkNet
 from handloop.detection.proposal_net import ProposalNet, Proposals
 from handloop.imaging.arrays import Floats, Image
@@ -27,7 +28,7 @@ class Networks:
 
     def __init__(self, models: Path | str | None) -> None:
         proposal = model_path(PROPOSAL_FILE, models)
-        if model_path("forest.npz", models).parent == Path(models or "") != proposal.parent:
+        if model_path(Forest.FILE, models).parent == Path(models or "") != proposal.parent:
             raise ModelError(
                 f"{models} holds a forest but no proposal net; use `--profile classic`"
             )

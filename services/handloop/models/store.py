@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import functools
+import io
 import zipfile
 import zlib
 from pathlib import Path
@@ -48,10 +49,16 @@ class Model:
 
     def save(self, folder: Path) -> None:
         arrays = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
-        partial = folder / f"{self.FILE}.partial"
-        with partial.open("wb") as file:
-            np.savez_compressed(file, format=FORMAT, **arrays)
-        partial.replace(folder / self.FILE)
+        file = io.BytesIO()
+        np.savez_compressed(file, format=FORMAT, **arrays)
+        write_atomically(folder / self.FILE, file.getvalue())
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f"{path.name}.partial")
+    partial.write_bytes(data)
+    partial.replace(path)
 
 
 @functools.lru_cache(maxsize=32)

@@ -10,6 +10,7 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
+from handloop.models.store import write_atomically
 from handloop.training.proposal.network import Network
 
 
@@ -42,10 +43,3 @@ def export(network: Network, path: Path) -> None:
             dynamo=False,
         )
     write_atomically(path, buffer.getvalue())
-
-
-def write_atomically(path: Path, data: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{path.name}.partial")
-    partial.write_bytes(data)
-    partial.replace(path)

@@ -17,10 +17,11 @@ from torch.optim.swa_utils import update_bn
 from tqdm import tqdm
 
 from handloop.detection.proposal_net import ProposalNet
+from handloop.models.store import write_atomically
 from handloop.training.dataset import Example
 from handloop.training.proposal.canvas import Place
 from handloop.training.proposal.crops import CropMaker
-from handloop.training.proposal.export import export, write_atomically
+from handloop.training.proposal.export import export
 from handloop.training.proposal.muon import Muon
 from handloop.training.proposal.network import Network
 from handloop.training.proposal.photos import load_photo
