@@ -38,7 +38,7 @@ HANDS_EVERY = 4  # searches between lessons on what the tracked hands look like
 
 
 class HybridFinder:
-    still_threshold = 0.6
+    still_threshold = 0.5
 
     def __init__(self, models: Path | str | None) -> None:
         self._nets = Networks(models)

@@ -13,6 +13,7 @@ from handloop.detection.finder import Sighting, boxes_of
 from handloop.detection.networks import Networks, logit, sightings_of
 from handloop.imaging.arrays import Floats, Image
 from handloop.imaging.boxes import as_boxes, ious, sizes, suppress
+from handloop.imaging.crops import UP
 from handloop.imaging.frame import resized, working_scale
 from handloop.imaging.light import light_gains, relit
 
@@ -22,10 +23,14 @@ TILE, OVERLAP = 640, 96  # a hand too large for the overlap is found at the next
 FAINT = 0.12
 MOST = 24
 WORTH_LANDMARKS = 0.25  # the mean score of the two close looks
-# Logistic weights, fitted on held-out training photos, of the log odds from the search, the two
-# close looks and the landmark net, and of how well the two nets agree on the box.
-WEIGHTS, CONSTANT = np.array([0.57, 0.71, 1.18, 0.64, 0.21]), -0.44
-# From the same fit: what is far smaller than a hand that is sure is seldom one.
+UPRIGHT_HAND, LARGE_HAND = 36, 48  # pixels across the hand in two further views
+# Logistic weights, fitted on held-out training photos and the even-numbered clips. They are for the
+# log odds from the search, the two close looks, the two views and the landmark net, and for how
+# well the two nets agree on the box.
+WEIGHTS, CONSTANT = np.array([0.69, 0.25, 0.3, 0.44, 0.79, 0.48, 1.8]), -0.86
+# From the same fit: a speck in a picture is seldom a hand. Bounded, so a clear far hand counts.
+SPECK, BY_SMALLNESS, MOST_SMALLNESS = 0.08, 4.7, 0.5
+# Nor is what is far smaller than a hand that is sure.
 SURE, USUAL_RATIO, BY_RATIO = 0.82, 0.6, 3.0
 
 
@@ -54,21 +59,27 @@ def _examine(
     other = nets.look_closely(image, close, gains, mirrored=True) or Sighting(close.box, 0.0)
     looks = [rough.score, close.score, other.score]
     box = as_boxes(np.average(boxes_of([rough, close, other]), axis=0, weights=looks))[0]
-    if close.score + other.score < 2 * WORTH_LANDMARKS or _score(looks, 1, 1) < min_score:
-        return Sighting(box, _score(looks, 0, 0))
+    looks += [
+        nets.score_view(image, box, gains, UPRIGHT_HAND, close.angle),
+        nets.score_view(image, box, gains, LARGE_HAND, UP),
+    ]
+    smallness = math.log(SPECK * math.sqrt(image.shape[0] * image.shape[1]) / sizes(box))
+    prior = CONSTANT - BY_SMALLNESS * min(max(smallness, 0), MOST_SMALLNESS)
+    if close.score + other.score < 2 * WORTH_LANDMARKS or _score(prior, looks, 1, 1) < min_score:
+        return Sighting(box, _score(prior, looks, 0, 0))
     read = nets.landmark.read(image, close, gains)
     if read.score > 0.3:  # its own landmarks frame the hand better than any box
         read = nets.landmark.read(image, read, gains)
     agreement = float(ious(read.box, box)[0, 0])
-    score = _score(looks, read.score, agreement)
+    score = _score(prior, looks, read.score, agreement)
     if min(read.score, agreement) > 0.5:
         return dataclasses.replace(read, box=(read.box + box) / 2, score=score)
     return Sighting(box, score)
 
 
-def _score(looks: list[float], presence: float, agreement: float) -> float:
+def _score(prior: float, looks: list[float], presence: float, agreement: float) -> float:
     evidence = [*map(logit, [*looks, presence]), agreement * presence]
-    return 1 / (1 + math.exp(-(WEIGHTS @ evidence + CONSTANT)))
+    return 1 / (1 + math.exp(-(WEIGHTS @ evidence + prior)))
 
 
 def _proposals(nets: Networks, image: Image, gains: Floats) -> Iterator[Sighting]:

@@ -11,8 +11,8 @@ from handloop.detection.finder import Sighting
 from handloop.detection.forest import Forest
 from handloop.detection.landmark_net import LandmarkNet
 from handloop.detection.proposal_net import ProposalNet, Proposals
-from handloop.imaging.arrays import Floats, Image
-from handloop.imaging.boxes import centres, ious, sizes
+from handloop.imaging.arrays import Boxes, Floats, Image
+from handloop.imaging.boxes import around, centres, ious, sizes
 from handloop.imaging.crops import crop
 from handloop.imaging.light import relit
 from handloop.models.landmarks import landmark_net_path
@@ -21,6 +21,7 @@ from handloop_types import ModelError
 
 PROPOSAL_FILE = "proposal.onnx"
 CLOSE_PIXELS, CLOSE_HAND = 80, 30  # a close look's side, and the hand's size in it
+VIEW_PIXELS = 112
 
 
 class Networks:
@@ -53,6 +54,13 @@ class Networks:
             return None
         best = np.argmax(np.where(overlaps > 0.1, found.scores * (overlaps + 0.2), 0))
         return Sighting(boxes[best], float(found.scores[best]), float(angles[best]))
+
+    def score_view(self, image: Image, box: Boxes, gains: Floats, hand: int, up: float) -> float:
+        """The proposal net's score for a box, shown `hand` pixels large and with `up` on top."""
+        cut = crop(image, centres(box), float(sizes(box)) / hand * VIEW_PIXELS, VIEW_PIXELS, up)
+        found = self.proposal.propose(relit(cut.image, gains), 0.05)
+        middle = around(np.full(2, VIEW_PIXELS / 2), np.full(2, float(hand)))
+        return float(found.scores[ious(found.boxes, middle)[:, 0] > 0.35].max(initial=0))
 
 
 def sightings_of(found: Proposals) -> list[Sighting]:
