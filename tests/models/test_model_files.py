@@ -59,7 +59,7 @@ def test_hybrid_does_not_pass_over_a_users_own_forest(tmp_path):
 
 @pytest.fixture
 def real_net():
-    return landmarks.landmark_net_path().read_bytes()
+    return {name: landmarks.landmark_net_path(name).read_bytes() for name in landmarks.SHA256}
 
 
 @pytest.fixture
@@ -80,21 +80,22 @@ def publish(index, net):
             f"{info}/METADATA", "Metadata-Version: 2.1\nName: mediapipe\nVersion: 0.10.21\n"
         )
         wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nTag: py3-none-any\n")
-        wheel.writestr(landmarks.MEMBER, net)
+        for name, content in net.items():
+            wheel.writestr(f"{landmarks.IN_WHEEL}/{name}", content)
 
 
 def test_the_net_comes_from_the_users_index_and_replaces_a_damaged_copy(index, real_net, tmp_path):
     publish(index, real_net)
     (tmp_path / "cache").mkdir()
-    (tmp_path / "cache" / landmarks.FILE).write_bytes(real_net[:100])
-    assert landmarks.landmark_net_path().read_bytes() == real_net
-    assert [path.name for path in (tmp_path / "cache").iterdir()] == [landmarks.FILE]
+    (tmp_path / "cache" / landmarks.LITE).write_bytes(real_net[landmarks.LITE][:100])
+    landmarks.landmark_net_path(landmarks.LITE)
+    assert {path.name: path.read_bytes() for path in (tmp_path / "cache").iterdir()} == real_net
 
 
 def test_a_net_with_another_checksum_is_not_kept(index, tmp_path):
-    publish(index, b"something else")
+    publish(index, dict.fromkeys(landmarks.SHA256, b"something else"))
     with pytest.raises(ModelError, match="SHA-256"):
-        landmarks.landmark_net_path()
+        landmarks.landmark_net_path(landmarks.FULL)
     assert not list((tmp_path / "cache").iterdir())
 
 

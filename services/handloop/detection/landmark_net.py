@@ -1,4 +1,4 @@
-"""MediaPipe's lite landmark net on one crop: hand or not, 21 landmarks, left or right."""
+"""MediaPipe's landmark net on one crop: hand or not, 21 landmarks, left or right."""
 
 from __future__ import annotations
 

@@ -15,7 +15,7 @@ from handloop.imaging.arrays import Boxes, Floats, Image
 from handloop.imaging.boxes import around, centres, ious, sizes
 from handloop.imaging.crops import crop
 from handloop.imaging.light import relit
-from handloop.models.landmarks import landmark_net_path
+from handloop.models.landmarks import FULL, LITE, landmark_net_path
 from handloop.models.store import model_path
 from handloop_types import ModelError
 
@@ -34,7 +34,8 @@ class Networks:
                 f"{models} holds a forest but no proposal net; use `--profile classic`"
             )
         self.proposal = ProposalNet(proposal)
-        self.landmark = LandmarkNet(landmark_net_path(models))
+        self.landmark = LandmarkNet(landmark_net_path(FULL, models))
+        self.quick_landmark = LandmarkNet(landmark_net_path(LITE, models))
 
     def look_closely(
         self, image: Image, guess: Sighting, gains: Floats, mirrored: bool = False

@@ -15,6 +15,7 @@ from handloop.imaging.frame import Frame
 WORTH_LANDMARKS = 0.3  # a close look's score, times the urge to look
 TRACKED_URGE = 2.0
 PRESENT = 0.5
+EASY = 0.9  # the lite net follows a hand this sure as well as the full one, in half the time
 SAME_IOU, SAME_TURN, AGREE_IOU = 0.55, 0.9, 0.25
 SECOND_OPINION = 0.03  # a fresh reading replaces a held one unless it is this much less sure
 BY_PRESENCE, BY_SUPPORT, CONSTANT = 0.85, 0.7, 0.2  # logistic weights of the nets' log odds
@@ -53,7 +54,9 @@ class Verifier:
         return _joined(close, self._read(frame, close))
 
     def _read(self, frame: Frame, guess: Sighting) -> Sighting:
-        read = self._nets.landmark.read(frame.source, guess.scaled(frame.to_source), frame.gains)
+        easy = guess.landmarks is not None and guess.score >= EASY
+        net = self._nets.quick_landmark if easy else self._nets.landmark
+        read = net.read(frame.source, guess.scaled(frame.to_source), frame.gains)
         return read.scaled(np.reciprocal(frame.to_source))
 
     def _look(self, frame: Frame, guess: Sighting) -> Sighting | None:
