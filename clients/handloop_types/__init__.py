@@ -1,7 +1,7 @@
 """The results that the library and the SDK both return. Needs numpy and nothing else."""
 
 from handloop_types.errors import BadInputError, HandloopError, ModelError
-from handloop_types.results import Box, Detection, FlowField, FrameResult, Hand, Points, Side
+from handloop_types.results import Box, Detection, FlowField, FrameResult, Hand, Mask, Points, Side
 
 __all__ = [
     "BadInputError",
@@ -11,6 +11,7 @@ __all__ = [
     "FrameResult",
     "Hand",
     "HandloopError",
+    "Mask",
     "ModelError",
     "Points",
     "Side",

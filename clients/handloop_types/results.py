@@ -29,6 +29,16 @@ class Detection:
 
 
 @dataclass(frozen=True, eq=False)
+class Mask:
+    """A coarse map over a part of the frame."""
+
+    box: Box
+    """What it covers, which may reach past the frame's edge."""
+    values: NDArray[np.uint8]
+    """(rows, columns) from 0 to 255."""
+
+
+@dataclass(frozen=True, eq=False)
 class Hand:
     """A confirmed hand in one frame of a session."""
 
@@ -49,6 +59,8 @@ class Hand:
     """Direction from wrist to elbow in radians, clockwise from +x. None when not known."""
     observed: bool = True
     """False while the hand is hidden and its box is a prediction."""
+    context: Mask | None = None
+    """What moves with the hand, such as its sleeve. On request, and once something has moved."""
 
 
 @dataclass(frozen=True, eq=False)

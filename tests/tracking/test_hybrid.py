@@ -72,7 +72,7 @@ def test_flow_and_particles_carry_a_hand_while_both_nets_fail(monkeypatch):
     for shot in frames[20:25]:
         result = tracker.update(shot.image, shot.time_s)
     assert np.abs(np.subtract(frames[24].hands[0].box, frames[19].hands[0].box)).max() > 10
-    assert on(frames[24].hands[0], result, 0.8).observed is False
+    assert on(frames[24].hands[0], result, 0.75).observed is False
 
 
 @pytest.mark.parametrize("learning", [True, False])

@@ -28,7 +28,8 @@ def evidence(
     likelihood, mean_shift=False, shift=(0, 0), shift_error=UNKNOWN, box=BOX, error=UNKNOWN
 ):
     flow = np.array(shift, np.float32), np.full(2, shift_error, np.float32)
-    return Evidence(window(likelihood), 0.2, mean_shift, *flow, box, error)
+    no_hint = np.zeros(2, np.float32), np.full(2, UNKNOWN, np.float32)
+    return Evidence(window(likelihood), 0.2, mean_shift, *flow, box, error, *no_hint)
 
 
 def after_one_step(measured, runs=200):

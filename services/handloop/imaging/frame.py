@@ -8,7 +8,8 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from handloop.imaging.arrays import Image
+from handloop.imaging.arrays import Boxes, Image
+from handloop.imaging.boxes import as_boxes, covered
 from handloop.imaging.light import UNCHANGED, light_gains, relit
 from handloop_types import BadInputError
 
@@ -78,6 +79,10 @@ class Frame:
         self.to_source = np.array(
             [source_width / self.width, source_height / self.height], np.float32
         )
+
+    def share_in_view(self, box: Boxes) -> float:
+        """How much of a box lies in the picture."""
+        return float(covered(box, as_boxes([0, 0, self.width, self.height]))[0, 0])
 
     @cached_property
     def grey(self) -> Image:

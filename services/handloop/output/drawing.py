@@ -1,4 +1,4 @@
-"""Hands drawn over their frame: box, label, trail, contour and landmarks."""
+"""Hands drawn over their frame: box, label, trail, contour, landmarks, arm and context."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from handloop.imaging.arrays import Image, Ints
-from handloop_types import FrameResult, Hand, Points
+from handloop_types import FrameResult, Hand, Mask, Points
 
 Colour = tuple[int, int, int]
 
@@ -48,6 +48,8 @@ class Annotator:
         canvas = image.copy()
         unit = max(1.0, math.sqrt(result.width * result.height) / 480)  # the thinnest line
         for hand in result.hands:
+            if hand.context is not None:
+                draw_mask(canvas, hand.context, hand_colour(hand.id))
             _draw_trail(canvas, self._trail(hand.id), hand_colour(hand.id), unit)
         for hand in result.hands:
             _draw_hand(canvas, hand, unit)
@@ -77,10 +79,30 @@ def _draw_hand(canvas: Image, hand: Hand, unit: float) -> None:
     if hand.contour is not None and len(hand.contour) > 2:
         _tint(canvas, hand.contour, colour)
         _line(canvas, hand.contour, colour, unit, closed=True)
+    if hand.arm is not None:
+        _draw_arm(canvas, hand, hand.arm, colour, unit)
     _draw_box(canvas, hand, colour, unit)
     if hand.landmarks is not None:
         _draw_landmarks(canvas, hand.landmarks, colour)
     _draw_label(canvas, hand, colour, unit)
+
+
+def draw_mask(canvas: Image, mask: Mask, colour: Colour) -> None:
+    """Tint the canvas in proportion to the mask."""
+    x0, y0 = (max(0, math.floor(edge)) for edge in mask.box[:2])
+    region = canvas[y0 : max(0, int(mask.box[3])), x0 : max(0, int(mask.box[2]))]
+    if region.size:
+        cell = np.subtract(mask.box[2:], mask.box[:2]) / mask.values.shape[::-1]
+        warp = np.column_stack([np.diag(cell), np.subtract(mask.box[:2], (x0, y0)) + cell / 2])
+        alpha = cv2.warpAffine(mask.values, warp, region.shape[1::-1]) * np.float32(0.7 / 255)
+        region[:] = cv2.blendLinear(region, np.full_like(region, colour), 1 - alpha, alpha)
+
+
+def _draw_arm(canvas: Image, hand: Hand, angle: float, colour: Colour, unit: float) -> None:
+    corners = np.reshape(hand.box, (2, 2))
+    along = np.ptp(corners, axis=0).max() * np.array([math.cos(angle), math.sin(angle)])
+    wrist = corners.mean(axis=0) + 0.4 * along if hand.landmarks is None else hand.landmarks[0]
+    _line(canvas, [wrist, wrist + along], colour, 3 * unit)
 
 
 def _draw_landmarks(canvas: Image, landmarks: Points, colour: Colour) -> None:

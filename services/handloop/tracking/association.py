@@ -16,6 +16,7 @@ from handloop.tracking.track import Track
 GATE = 0.8  # of `distances`
 WEAKEST = 0.3  # of a hand's usual score
 BY_SCORE = 0.6  # the distance that a perfect score makes up for
+BY_SIDE = 0.8  # and that being the other hand of the pair adds
 SAME_PLACE, PART, CROSSING = 0.5, 0.3, 0.3  # of one box covered by the other
 
 
@@ -47,6 +48,8 @@ def assign(tracks: Sequence[Track], sightings: Sequence[Sighting], others: Boxes
     # A confirmed hand has first claim, and a better sighting is worth a little more distance.
     costs = apart - BY_SCORE * np.sqrt(scores)
     costs -= np.array([[0.5 * (track.id is not None)] for track in tracks])
+    for row, track in zip(costs, tracks, strict=True):
+        row += [BY_SIDE * track.readings.side_conflict(one.rightness) for one in sightings]
     rows, columns = linear_sum_assignment(np.where(apart < GATE, costs, GATE))
     pairs = [
         (row, column)

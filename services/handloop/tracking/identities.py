@@ -8,7 +8,8 @@ from handloop.imaging.boxes import as_boxes
 from handloop.tracking.association import distances
 from handloop.tracking.track import State, Track
 
-MEMORY_S = 1.5
+MEMORY_S, BEHIND_MEMORY_S = 1.5, 3.0  # the second for a hand that went behind something
+BY_SIDE = 2.0  # hand sizes that being the other hand of the pair counts as
 REACH, REACH_PER_S = 1.5, 6.0  # hand sizes that a lost hand may have moved
 
 
@@ -20,7 +21,11 @@ class Identities:
     def update(self, tracks: Sequence[Track], now_s: float) -> list[Track]:
         """Name the tracks that have just been confirmed. Returns the tracks that live on."""
         self.lost += [t for t in tracks if t.state is State.INCORRECT and t.id is not None]
-        self.lost = [track for track in self.lost if now_s - track.trusted_s < MEMORY_S]
+        self.lost = [
+            t
+            for t in self.lost
+            if now_s - t.trusted_s < (BEHIND_MEMORY_S if t.cover.behind else MEMORY_S)
+        ]
         for track in tracks:
             if track.state is State.CORRECT and track.id is None:
                 track.id = self._claim(track, tracks, now_s)
@@ -31,6 +36,8 @@ class Identities:
         doubted = [t for t in tracks if t.astray and t.id is not None]
         missing = self.lost + doubted
         apart = distances(newcomer.box[None], as_boxes([track.box for track in missing]))[0]
+        rightness = newcomer.sighting.rightness if newcomer.sighting else 0.5
+        apart += [BY_SIDE * track.readings.side_conflict(rightness) for track in missing]
         for index in apart.argsort(kind="stable"):
             track = missing[index]
             if track.id and apart[index] < REACH + REACH_PER_S * (now_s - track.trusted_s):

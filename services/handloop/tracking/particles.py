@@ -13,11 +13,12 @@ from handloop.imaging.compiler import kernel
 from handloop.tracking.cues import Window
 
 COUNT = 50
-# A particle's row: its place, velocity, extent and Kalman variance, each as x then y.
-PLACE, VELOCITY, EXTENT, VARIANCE = 0, 2, 4, 6
+# A particle's row: its place, velocity, extent and Kalman variance, each as x then y; its arm.
+PLACE, VELOCITY, EXTENT, VARIANCE, ARM = 0, 2, 4, 6, 8
 WANDER = 0.7  # hand sizes of unforeseen movement in a second, growing with the root of time
 SWERVE = 0.5  # of the foreseen movement, as further noise
 STRETCH = 0.3  # the same as WANDER for log width and log height
+SWING = 1.2  # and for the arm, in radians
 INERTIA_S = 0.03  # a particle's velocity is its movement, smoothed over this long
 STEADY_S = 0.08  # and the track's is their mean, smoothed over this long
 SIZE_BY_BLOB = 0.25  # a hand fills half its box, so at full weight the box shrinks to the palm
@@ -40,6 +41,9 @@ class Evidence:
     box: Boxes
     """(4,) from the detector."""
     box_error: float
+    hint: Floats
+    """(2,) the hand's centre by its context."""
+    hint_error: Floats
 
 
 class ParticleFilter:
@@ -52,8 +56,9 @@ class ParticleFilter:
     """
 
     def __init__(self, box: Boxes, rng: np.random.Generator) -> None:
-        self._rng = rng
-        self.particles = np.zeros((COUNT, 8))
+        self._rng, self._arm_rng = rng, rng.spawn(1)[0]
+        self.particles = np.zeros((COUNT, 9))
+        self.particles[:, ARM] = np.linspace(0, math.tau, COUNT, endpoint=False)
         self.weights = np.full(COUNT, 1 / COUNT)
         self.velocity = np.zeros(2, np.float32)
         self.restart(box)
@@ -64,7 +69,7 @@ class ParticleFilter:
         noise = self._rng.standard_normal((COUNT, 2))
         self.particles[:, PLACE : PLACE + 2] = centres(box) + error * noise
         self.particles[:, EXTENT : EXTENT + 2] = extents(box)
-        self.particles[:, VARIANCE:] = error**2
+        self.particles[:, VARIANCE : VARIANCE + 2] = error**2
         self.weights[:] = 1 / COUNT
         self.box, self.spread = box, 0.0
 
@@ -79,7 +84,8 @@ class ParticleFilter:
         flow, seen = (evidence.shift, evidence.shift_error), (evidence.box, evidence.box_error)
         noise, (first, second) = self._rng.standard_normal((COUNT, 4)), self._rng.random(2)
         state = self.particles, self.weights
-        _sample_places(*state, noise, elapsed_s, flow, seen, blob, evidence.mean_shift)
+        hint = evidence.hint, evidence.hint_error
+        _sample_places(*state, noise, elapsed_s, flow, seen, hint, blob, evidence.mean_shift)
         _resample(*state, first)
         _sample_extents(*state, noise, elapsed_s, seen, blob)
         mean, self.spread = _summary(*state)
@@ -88,6 +94,13 @@ class ParticleFilter:
         self.velocity = self.velocity + np.float32(1 - math.exp(-elapsed_s / STEADY_S)) * change
         if 1 / (self.weights @ self.weights) < COUNT / 2:  # the effective sample size
             _resample(*state, second)
+
+    def turn_arms(self, likelihoods: Doubles, elapsed_s: float) -> float:
+        """The third partition: take in how likely each direction is, and return the mean arm."""
+        swing = SWING * math.sqrt(elapsed_s)
+        return _sample_arms(
+            self.particles, self.weights, likelihoods, swing, self._arm_rng.random(2)
+        )
 
 
 @kernel
@@ -148,11 +161,13 @@ def _sample_places(
     elapsed_s: float,
     flow: tuple[Floats, Floats],
     sighting: tuple[Boxes, float],
+    context: tuple[Floats, Floats],
     blob: Blob,
     mean_shift: bool,
 ) -> None:
     """Draw each place from its own Kalman posterior, and weigh it by eq. 3.52."""
     (shift, shift_error), (box, box_error), (table, origin, step, _) = flow, sighting, blob
+    hint, hint_error = context
     logs, mean, variance = np.empty(COUNT), np.empty(2), np.empty(2)
     for n in range(COUNT):
         own = particles[n]
@@ -163,6 +178,7 @@ def _sample_places(
             place = own[PLACE + axis]
             ahead, doubt = place + elapsed_s * own[VELOCITY + axis], own[VARIANCE + axis] + process
             ahead, doubt = _fuse(ahead, doubt, place + shift[axis], shift_error[axis] ** 2)
+            ahead, doubt = _fuse(ahead, doubt, hint[axis], hint_error[axis] ** 2)
             seen = (box[axis] + box[axis + 2]) / 2
             mean[axis], variance[axis] = _fuse(ahead, doubt, seen, box_error**2)
 
@@ -184,8 +200,9 @@ def _sample_places(
             moved = drawn - own[PLACE + axis]
             logs[n] += _log_normal(moved - elapsed_s * own[VELOCITY + axis], process)
             logs[n] -= _log_normal(drawn - mean[axis], variance[axis])
-            # Flow and the detector are observations too. Left out of the likelihood, their pull
-            # on the proposal would be just what the weights undo.
+            # Flow, context and the detector are observations too. Left out of the likelihood,
+            # their pull on the proposal would be just what the weights undo.
+            logs[n] += _log_normal(drawn - hint[axis], hint_error[axis] ** 2)
             logs[n] += _log_normal(moved - shift[axis], shift_error[axis] ** 2)
             logs[n] += _log_normal(drawn - (box[axis] + box[axis + 2]) / 2, box_error**2)
             kept = math.exp(-elapsed_s / INERTIA_S)
@@ -221,6 +238,33 @@ def _sample_extents(
             own[EXTENT + axis] = max(math.exp(mean + math.sqrt(variance) * noise[n, 2 + axis]), 4)
         logs[n] = SIZE_BY_BLOB * (logs[n] + _log_blob(own, blob))
     _normalise(logs, weights)
+
+
+@kernel
+def _sample_arms(
+    particles: Doubles, weights: Doubles, likelihoods: Doubles, swing: float, draws: Doubles
+) -> float:
+    """Draw from the arms' exact posterior over the directions.
+
+    An arm's likelihood does not depend on its particle's place, so the arms are resampled alone
+    and the weights stand.
+    """
+    count = len(likelihoods)
+    step, posterior = 2 * math.pi / count, np.zeros(count)
+    swings = np.exp((np.cos(step * np.arange(count)) - 1) / swing**2) + 1e-3  # any turn can happen
+    for n in range(COUNT):
+        start = round(particles[n, ARM] / step)
+        for k in range(count):
+            posterior[k] += weights[n] * swings[(k - start) % count] * likelihoods[k]
+    posterior /= posterior.sum()
+    k, reached, x, y = 0, posterior[0], 0.0, 0.0
+    for n in range(COUNT):
+        while reached < (n + draws[0]) / COUNT and k < count - 1:
+            k += 1
+            reached += posterior[k]
+        particles[(7 * n + int(draws[1] * COUNT)) % COUNT, ARM] = k * step  # 7 shuffles them
+        x, y = x + math.cos(k * step), y + math.sin(k * step)
+    return math.atan2(y, x)
 
 
 @kernel

@@ -15,6 +15,7 @@ from handloop.tracking.settings import Settings
 KEYFRAME_S = 0.5  # even a hand that looks the same is read this often
 PASSABLE_FIT = 0.85
 KEYFRAME_SCORE, KEYFRAME_IOU = 0.85, 0.65  # a reading less sure, or less expected, is not carried
+WHOLE = 0.8  # of its box in view. Else the keyframe is of the picture's edge, which never leaves.
 SUPPORT_S, SURE = 0.3, 0.75  # how often the proposal net is asked about a hand that is this sure
 SIDE_MEMORY = 12.0  # sure readings: one wrong one cannot flip the side, nor a wrong start fix it
 
@@ -32,6 +33,10 @@ class Readings:
     @property
     def rightness(self) -> float:
         return 0.5 + self._side_evidence / (2 * SIDE_MEMORY)
+
+    def side_conflict(self, rightness: float) -> float:
+        """From 0 to 1: how surely a hand of this rightness is not the one that was read."""
+        return max(0.0, (1 - 2 * self.rightness) * (2 * rightness - 1))
 
     def carried(
         self, frame: Frame, expected: Boxes, settings: Settings, now_s: float
@@ -64,7 +69,7 @@ class Readings:
             return
         # A first reading was framed by a box, not by landmarks: the next will be better.
         framed = now_s > self._began_s and not (sighting.guessed or self.pose.guessed)
-        sure = sighting.score > KEYFRAME_SCORE
+        sure = sighting.score > KEYFRAME_SCORE and frame.share_in_view(sighting.box) > WHOLE
         if framed and sure and ious(sighting.box, expected)[0, 0] > KEYFRAME_IOU:
             self.keyframe = Keyframe(frame, sighting, now_s)
         self.pose = sighting

@@ -43,6 +43,7 @@ class Settings:
     use_sightings: bool = True
     use_colour_learning: bool = True
     use_leaf_priors: bool = True
+    use_context: bool = True
 
 
 SETTINGS = {

@@ -7,11 +7,16 @@ import math
 
 import numpy as np
 
+from handloop.context.arm import arm_likelihoods
+from handloop.context.learner import ContextLearner, Surroundings
+from handloop.context.matching import Hint
+from handloop.context.patches import Place
 from handloop.detection.finder import Sighting
 from handloop.imaging.arrays import Boxes, Floats
-from handloop.imaging.boxes import contain, grown, sizes
+from handloop.imaging.boxes import centres, contain, grown, sizes
 from handloop.imaging.frame import Frame
 from handloop.tracking.contour import Outline, find_outline
+from handloop.tracking.cover import Cover
 from handloop.tracking.cues import Window
 from handloop.tracking.history import History
 from handloop.tracking.particles import UNKNOWN, Evidence, ParticleFilter
@@ -27,8 +32,9 @@ PASSING_S = 0.4  # for this long, going unseen behind another hand does not coun
 BLENDED_ERROR = 4.0  # how much worse a box is that may be round two hands
 RISE_S, FALL_S, UNSEEN_S, BEST_S = 0.05, 0.2, 0.5, 3.0  # time constants of the usual and best score
 SLIPPED = 0.5  # a track that scores less than this of its best has slipped off its hand
-COVERED = 0.5  # a box with less than this of its usual skin has something in front of it
 HIDDEN_PATIENCE = 0.3  # of the time for which other hands in doubt are reported
+CLEAR_SCORE = 0.6  # of its best
+HELD_S = 1.2  # for this long, its context stands in for a hand that is hidden
 STILL = 0.25  # of the motion cue
 _NO_SHIFT = np.zeros(2, np.float32), np.full(2, UNKNOWN, np.float32)
 
@@ -60,11 +66,15 @@ class Track:
         self.hidden = False
         """Behind something whose flow and colour would carry it off."""
         self.crossing = False
+        self.cover = Cover(sighting.box, now_s)
+        self.surroundings = Surroundings()
+        self.hint: Hint | None = None
+        self.arm: float | None = None
+        self._hinted_s = -math.inf
         self.belief = 0.0
         self.born_s = self.trusted_s = self._seen_s = now_s
         self.usual_score = self._best_score = sighting.score
         """The mean of its recent sightings' scores."""
-        self._usual_skin = 0.0
         self._shift, self._shift_error = _NO_SHIFT
 
     @property
@@ -102,10 +112,40 @@ class Track:
                 self._shift, self._shift_error = move, scatter + np.float32(floor)
         self.expected = self.box + np.concatenate([move, move])
 
+    def consult(self, context: ContextLearner, frame: Frame, now_s: float) -> None:
+        """Let the context say where a hand that is not clear should be.
+
+        Not across another hand: their sleeves look alike, and would pull the two together.
+        """
+        self.hint = None
+        if self.id is None or self.cover.clear or self.crossing:
+            return
+        if frame.share_in_view(self.expected) < 0.98:  # an arm at the edge holds no hand
+            return
+        size = float(sizes(self.cover.box))
+        self.hint = context.look(self.surroundings, Place(centres(self.expected), size))
+        if self.hint:
+            self._hinted_s = now_s
+
+    def study(self, context: ContextLearner, now_s: float) -> None:
+        """Learn the context of a clear hand, and follow its arm."""
+        own, place = self.surroundings, Place(centres(self.box), float(sizes(self.box)))
+        before_s = own.studied_s
+        if self.cover.clear:
+            context.study(own, place, now_s)
+        pose = self.readings.pose.fitted_to(self.box)
+        wrist = (
+            None if pose.landmarks is None else (pose.landmarks[0] - place.centre) / place.hand_size
+        )
+        if own.studied_s > before_s and (wrist is not None or context.ready):
+            likelihoods = arm_likelihoods(own.map, wrist, pose.angle)
+            self.arm = self.filter.turn_arms(likelihoods, min(now_s - before_s, 1))
+
     def stretch(self, factors: Floats) -> None:
         """Move to frames of another size."""
         self.filter.restart(self.box * np.tile(factors, 2))
         self.smoother, self.readings.keyframe = OneEuro(), None
+        self.surroundings, self.cover.box = Surroundings(), self.box
 
     def carry(self, frame: Frame, settings: Settings, now_s: float) -> None:
         """Take this frame's sighting from the keyframe, if the hand has not changed."""
@@ -123,23 +163,39 @@ class Track:
         """Take in this frame's cues, flow and `sighting`."""
         self.window = window
         score = self._note_score(elapsed_s)
+        clear = False
         if self.sighting is None:
+            self._go_unseen(window, now_s - elapsed_s)
             self.filter.coast(math.exp(-elapsed_s / (CROSSING_S if self.crossing else COAST_S)))
-            self.hidden |= window.skin_inside < COVERED * self._usual_skin
         else:
             self._seen_s = now_s
-            self._usual_skin = max(window.skin_inside, self._usual_skin * math.exp(-elapsed_s))
+            clear = self.cover.is_whole(
+                self.sighting.box, self.expected, window.skin_inside, elapsed_s
+            )
+            clear &= score > CLEAR_SCORE * self._best_score and not self.crossing
             if not self.carried:
                 self.readings.add(frame, self.sighting, self.expected, self.id is not None, now_s)
             if self.blended:
                 self.filter.coast(1.0)
         if now_s > self.born_s:
             self.filter.step(self._evidence(settings), elapsed_s)
+        self.cover.note(clear, self.hidden, self.box, self.filter.velocity, now_s)
         self.outline = find_outline(window, self.box)
         passing = self.crossing and not self.sighting and now_s - self._seen_s < PASSING_S
         if settings.use_tree and not passing:
             spread, fill = self.filter.spread, self.outline.fill
             self.history.add(now_s, self.box, spread, window.motion, score, fill)
+
+    def _go_unseen(self, window: Window, before_s: float) -> None:
+        self.hidden |= self.cover.hides(window.skin_inside)
+        # Without landmarks, boxes are too rough to say when a hand was last whole.
+        if self.readings.pose.landmarks is None or self.crossing or not self.cover.steady:
+            return
+        if self.hidden and not self.cover.behind:
+            # Since it was last clear, the box has clung to the part that still showed.
+            box, self.filter.velocity = self.cover.coasted(before_s, COAST_S)
+            self.filter.restart(box)
+        self.hidden |= self.cover.behind
 
     def _note_score(self, elapsed_s: float) -> float:
         score = self.sighting.score if self.sighting else 0.0
@@ -157,13 +213,15 @@ class Track:
         blind = self.hidden or self.blended
         sigma = UNKNOWN if blind else settings.blob_sigma
         shift = _NO_SHIFT if self.hidden else (self._shift, self._shift_error)
-        return Evidence(
-            self.window, sigma, settings.use_mean_shift and not blind, *shift, box, error
-        )
+        hint = (self.hint.centre, self.hint.error) if self.hint else _NO_SHIFT
+        mean_shift = settings.use_mean_shift and not blind
+        return Evidence(self.window, sigma, mean_shift, *shift, box, error, *hint)
 
     def shown(self, settings: Settings, now_s: float) -> bool:
         """A prediction is soon wrong when there is not even flow or colour to guide it."""
         patience_s = settings.report_doubted_s * (HIDDEN_PATIENCE if self.hidden else 1)
+        if self.hidden and self.hint:
+            patience_s = HELD_S
         return self.id is not None and now_s - self.trusted_s <= patience_s
 
     def judge(self, belief: float, awaited: bool, settings: Settings, now_s: float) -> None:
@@ -180,6 +238,8 @@ class Track:
         else:
             trusted = belief >= settings.doubt_belief
         patience_s = settings.drop_candidate_s if self.id is None else settings.drop_doubted_s
+        if self.hidden and now_s - self._hinted_s < patience_s:
+            patience_s = HELD_S
         if trusted:
             self.state, self.trusted_s = State.CORRECT, now_s
         elif now_s - self.trusted_s > patience_s:

@@ -8,18 +8,20 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from handloop.context.arm import arm_likelihoods
+from handloop.context.learner import ContextLearner
 from handloop.detection.detector import make_finder
 from handloop.detection.finder import Query, Sighting, boxes_of
 from handloop.flow import FlowEstimator
 from handloop.imaging.arrays import Image
-from handloop.imaging.boxes import as_boxes, covered
+from handloop.imaging.boxes import as_boxes
 from handloop.imaging.frame import Frame
 from handloop.imaging.skin import SkinModel
 from handloop.profiles import DEFAULT_PROFILE
 from handloop.tracking.association import assign, doubles, mark_crossings
 from handloop.tracking.clock import Clock
 from handloop.tracking.colour import ColourModels
-from handloop.tracking.cues import MOTION, Cues
+from handloop.tracking.cues import DYNAMIC, MOTION, Cues
 from handloop.tracking.history import TemporalTree
 from handloop.tracking.identities import Identities
 from handloop.tracking.report import report_hand
@@ -39,6 +41,7 @@ class Tracker:
         models: A folder whose model files replace the shipped ones.
         seed: The same seed and frames give the same results.
         mirror: Whether the frames are mirrored, as in a selfie view. It swaps left and right.
+        context_masks: Whether each hand comes with its context mask.
         settings: Replaces the profile's own.
     """
 
@@ -49,14 +52,17 @@ class Tracker:
         models: Path | str | None = None,
         seed: int = 0,
         mirror: bool = False,
+        context_masks: bool = False,
         settings: Settings | None = None,
     ) -> None:
         self.finder = make_finder(profile, models)
         self._profile, self._models, self._mirror = profile, models, mirror
+        self.context_masks = context_masks
         self._settings = settings or SETTINGS[profile]
         self._tree = TemporalTree.load(models)
         self.colours = ColourModels(SkinModel.load(models))
         self._rng = np.random.default_rng(seed)
+        self._context = ContextLearner(self.colours.static, self._rng.spawn(1)[0])
         self._clock, self._identities, self._flow = Clock(), Identities(), FlowEstimator()
         self._cues = Cues(1, 1)
         self._previous: Frame | None = None
@@ -92,6 +98,8 @@ class Tracker:
             spare.tracks = [track]
             spare.update(np.roll(image, index, axis=1), index / 5)
         spare.colours.learn([(track.window.cells, track.outline.mask)], 1)
+        spare._context.warm_up()
+        track.filter.turn_arms(arm_likelihoods(track.surroundings.map, None, 0), 1)
         spare.finder.warm_up(Frame(image))
 
     def _missing_a_hand(self) -> bool:
@@ -110,6 +118,7 @@ class Tracker:
             self._previous, self._searched_s = None, -math.inf
         hands = as_boxes([track.box for track in self.tracks if track.id is not None])
         self._cues.observe(frame, self.colours, hands, self._clock.step_s)
+        self._context.observe(frame.image, self._cues.maps[DYNAMIC])
 
     def _predict_tracks(self, frame: Frame) -> None:
         mark_crossings(self.tracks)
@@ -119,6 +128,8 @@ class Tracker:
             flow = self._flow.estimate(self._previous, frame, regions)
         for track in self.tracks:
             track.predict(flow, self._clock.step_s)
+            if self._settings.use_context:
+                track.consult(self._context, frame, self._clock.now_s)
 
     def _sight_tracks(self, frame: Frame, search: bool) -> list[Sighting]:
         """Give each track its sighting, and return the rest."""
@@ -154,22 +165,23 @@ class Tracker:
 
     def _judge_tracks(self, frame: Frame) -> None:
         awaited = bool(self._identities.lost) or self._missing_a_hand()
-        picture = as_boxes([0, 0, frame.width, frame.height])
         for track in self.tracks:
             if self._settings.use_tree:
                 belief = self._tree.belief(track.history.features())
             else:
                 belief = track.usual_score if track.sighting else 0.0
             track.judge(belief, awaited, self._settings, self._clock.now_s)
-            if covered(track.box, picture)[0, 0] < IN_VIEW:
+            if frame.share_in_view(track.box) < IN_VIEW:
                 track.state = State.INCORRECT
         for track in doubles(self.tracks):
             track.state = State.INCORRECT
         self.tracks = self._identities.update(self.tracks, self._clock.now_s)
 
     def _learn(self, since_search_s: float | None) -> None:
-        """Feed the outlines of the sure hands back to the colour models and the forest."""
+        """Feed the outlines of the sure hands back to the colour models and the forests."""
         sure = [track for track in self.tracks if track.state is State.CORRECT and not track.hidden]
+        for track in sure if self._settings.use_context else ():
+            track.study(self._context, self._clock.now_s)
         if self._settings.use_colour_learning:
             samples = [(track.window.cells, track.outline.mask) for track in sure]
             self.colours.learn(samples, self._clock.step_s)
@@ -179,7 +191,10 @@ class Tracker:
 
     def _report(self, frame: Frame, time_s: float) -> FrameResult:
         shown = [track for track in self.tracks if track.shown(self._settings, self._clock.now_s)]
-        hands = [report_hand(track, frame, self._clock.step_s, self._mirror) for track in shown]
+        hands = [
+            report_hand(track, frame, self._clock.step_s, self._mirror, self.context_masks)
+            for track in shown
+        ]
         self._frames += 1
         height, width = frame.source.shape[:2]
         ordered = sorted(filter(None, hands), key=lambda hand: hand.id)

@@ -1,0 +1,58 @@
+"""How likely each direction of the forearm is, given a context map and the hand's own axis."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from handloop.context.patches import CELL, GRID
+from handloop.imaging.arrays import Doubles, FloatImage, Floats
+from handloop.imaging.compiler import kernel
+
+DIRECTIONS = 36
+NEAR, FAR, SAMPLES = 0.3, 1.5, 5  # along the arm from the wrist, in hand sizes
+FLANK, BY_FLANKS = 0.6, 0.5  # an arm is a band: a shirt of its colour has nothing beside it
+BY_CONTEXT = 6.0  # log odds for a band that is wholly context
+BY_AXIS = 3.0  # concentration about the line from the knuckles through the wrist
+BY_GRAVITY = 1.5  # and about straight down, where elbows mostly are
+WRIST_BY_BOX = 0.3  # with no landmarks, the wrist is this far from the centre towards the elbow
+
+
+def arm_likelihoods(context: FloatImage, wrist: Floats | None, hand_angle: float) -> Doubles:
+    """(DIRECTIONS,) clockwise from +x, scaled so that the best has 1.
+
+    Args:
+        wrist: (2,) from the map's middle in hand sizes, if there are landmarks.
+        hand_angle: From wrist to fingers. Used only with `wrist`.
+    """
+    if wrist is None:
+        return _likelihoods(context, 0.0, 0.0, WRIST_BY_BOX, 0.0, 0.0)
+    return _likelihoods(context, float(wrist[0]), float(wrist[1]), 0.0, hand_angle, BY_AXIS)
+
+
+@kernel
+def _at(context: FloatImage, x: float, y: float) -> float:
+    column = min(max(x / CELL + GRID // 2, 0.0), GRID - 1.001)
+    row = min(max(y / CELL + GRID // 2, 0.0), GRID - 1.001)
+    i, j = int(column), int(row)
+    upper = context[j, i] + (column - i) * (context[j, i + 1] - context[j, i])
+    lower = context[j + 1, i] + (column - i) * (context[j + 1, i + 1] - context[j + 1, i])
+    return upper + (row - j) * (lower - upper)
+
+
+@kernel
+def _likelihoods(
+    context: FloatImage, x: float, y: float, start: float, hand_angle: float, by_axis: float
+) -> Doubles:
+    logs = np.empty(DIRECTIONS)
+    for k in range(DIRECTIONS):
+        angle = 2 * math.pi * k / DIRECTIONS
+        cos, sin, band = math.cos(angle), math.sin(angle), 0.0
+        for sample in range(SAMPLES):
+            along = start + NEAR + (FAR - NEAR) * sample / (SAMPLES - 1)
+            u, v, du, dv = x + along * cos, y + along * sin, -FLANK * sin, FLANK * cos
+            flanks = (_at(context, u + du, v + dv) + _at(context, u - du, v - dv)) / 2
+            band += (_at(context, u, v) - BY_FLANKS * flanks) / SAMPLES
+        logs[k] = BY_CONTEXT * band - by_axis * math.cos(angle - hand_angle) + BY_GRAVITY * sin
+    return np.exp(logs - logs.max())
