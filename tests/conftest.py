@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from handloop_types import Hand
+from handloop_types import Hand, Mask
 
 NO_DATA = "HANDLOOP_DATA is not set"
 
@@ -71,4 +71,5 @@ def full_hand():
         contour=points[21:],
         arm=0.0,
         observed=False,
+        context=Mask((-5.5, 0.0, 130.0, 120.5), np.arange(6, dtype=np.uint8).reshape(2, 3)),
     )

@@ -4,8 +4,20 @@ from __future__ import annotations
 
 import numpy as np
 
-from handloop_protos.v1 import types_pb2
-from handloop_types import FrameResult, Hand, Points, Side
+from handloop_protos.geometry import (
+    box_from_message,
+    box_to_message,
+    points_from_message,
+    points_to_message,
+)
+from handloop_protos.gestures import (
+    event_from_message,
+    event_to_message,
+    gestures_from_message,
+    gestures_to_message,
+)
+from handloop_protos.v1 import detection_pb2, types_pb2
+from handloop_types import Detection, FrameResult, Hand, Mask, Points, Side
 
 _SIDE_CODES: dict[Side | None, types_pb2.Side] = {
     None: types_pb2.SIDE_UNSPECIFIED,
@@ -22,6 +34,10 @@ def result_to_message(result: FrameResult) -> types_pb2.FrameResult:
         width=result.width,
         height=result.height,
         hands=[_hand_to_message(hand) for hand in result.hands],
+        events=map(event_to_message, result.events),
+        gestures=gestures_to_message(result.gestures),
+        degraded=result.degraded,
+        dropped=result.dropped,
     )
 
 
@@ -32,42 +48,66 @@ def result_from_message(message: types_pb2.FrameResult) -> FrameResult:
         width=message.width,
         height=message.height,
         hands=tuple(_hand_from_message(hand) for hand in message.hands),
+        events=tuple(filter(None, map(event_from_message, message.events))),
+        gestures=gestures_from_message(message.gestures),
+        degraded=tuple(message.degraded),
+        dropped=message.dropped,
     )
 
 
+def detection_to_message(found: Detection) -> detection_pb2.Detection:
+    return detection_pb2.Detection(
+        box=box_to_message(found.box),
+        score=found.score,
+        landmarks=points_to_message(found.landmarks),
+        side=_SIDE_CODES[found.side],
+    )
+
+
+def detection_from_message(message: detection_pb2.Detection) -> Detection:
+    box = box_from_message(message.box)
+    return Detection(box, message.score, _points(message.landmarks), _SIDES.get(message.side))
+
+
 def _hand_to_message(hand: Hand) -> types_pb2.Hand:
-    x0, y0, x1, y1 = hand.box
     return types_pb2.Hand(
         id=hand.id,
-        box=types_pb2.Box(x0=x0, y0=y0, x1=x1, y1=y1),
+        box=box_to_message(hand.box),
         score=hand.score,
-        landmarks=_points_to_message(hand.landmarks),
+        landmarks=points_to_message(hand.landmarks),
         side=_SIDE_CODES[hand.side],
         velocity=types_pb2.Velocity(x=hand.velocity[0], y=hand.velocity[1]),
-        contour=_points_to_message(hand.contour),
+        contour=points_to_message(hand.contour),
         arm=hand.arm,
         observed=bool(hand.observed),
+        context=None if hand.context is None else _mask_to_message(hand.context),
     )
 
 
 def _hand_from_message(message: types_pb2.Hand) -> Hand:
-    box = message.box
     return Hand(
         id=message.id,
-        box=(box.x0, box.y0, box.x1, box.y1),
+        box=box_from_message(message.box),
         score=message.score,
-        landmarks=_as_points(message.landmarks) if message.HasField("landmarks") else None,
+        landmarks=_points(message.landmarks),
         side=_SIDES.get(message.side),
         velocity=(message.velocity.x, message.velocity.y),
-        contour=_as_points(message.contour) if message.HasField("contour") else None,
+        contour=_points(message.contour),
         arm=message.arm if message.HasField("arm") else None,
         observed=message.observed,
+        context=_mask_from_message(message.context) if message.HasField("context") else None,
     )
 
 
-def _points_to_message(points: Points | None) -> types_pb2.Points | None:
-    return None if points is None else types_pb2.Points(xy=points.ravel().tolist())
+def _mask_to_message(mask: Mask) -> types_pb2.Mask:
+    columns, values = mask.values.shape[1], mask.values.tobytes()
+    return types_pb2.Mask(box=box_to_message(mask.box), columns=columns, values=values)
 
 
-def _as_points(message: types_pb2.Points) -> Points:
-    return np.array(message.xy, np.float32).reshape(-1, 2)
+def _mask_from_message(message: types_pb2.Mask) -> Mask:
+    values = np.frombuffer(message.values, np.uint8).reshape(-1, message.columns)
+    return Mask(box_from_message(message.box), values.copy())
+
+
+def _points(message: types_pb2.Points) -> Points | None:
+    return points_from_message(message) if message.xy else None

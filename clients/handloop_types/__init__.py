@@ -1,18 +1,25 @@
 """The results that the library and the SDK both return. Needs numpy and nothing else."""
 
 from handloop_types.errors import BadInputError, HandloopError, ModelError
+from handloop_types.gestures import Cursor, Direction, Event, EventKind, Gestures, ScreenPoint
 from handloop_types.results import Box, Detection, FlowField, FrameResult, Hand, Mask, Points, Side
 
 __all__ = [
     "BadInputError",
     "Box",
+    "Cursor",
     "Detection",
+    "Direction",
+    "Event",
+    "EventKind",
     "FlowField",
     "FrameResult",
+    "Gestures",
     "Hand",
     "HandloopError",
     "Mask",
     "ModelError",
     "Points",
+    "ScreenPoint",
     "Side",
 ]

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
+
+from handloop_types.gestures import Event, Gestures
 
 Box = tuple[float, float, float, float]
 """x0, y0, x1, y1, round the hand from wrist to fingertips."""
@@ -73,8 +75,13 @@ class FrameResult:
     width: int
     height: int
     hands: tuple[Hand, ...] = ()
-    events: tuple[()] = ()
-    """Gestures. No profile recognises any yet."""
+    events: tuple[Event, ...] = ()
+    gestures: Gestures = field(default_factory=Gestures)
+    """Where they stand after those events."""
+    degraded: tuple[str, ...] = ()
+    """The services that did not answer a server for this frame: "detection", "flow"."""
+    dropped: int = 0
+    """How many frames a live stream dropped just before this one."""
 
 
 @dataclass(frozen=True, eq=False)

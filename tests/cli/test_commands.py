@@ -132,7 +132,9 @@ def test_serve_takes_variables_lets_options_win_and_stops_cleanly():
         argv, env=os.environ | variables, stderr=subprocess.PIPE, text=True
     ) as run:
         try:
-            address = next(line for line in run.stderr if "Listening" in line).split()[2]
+            address = next(json.loads(line) for line in run.stderr if "Listening" in line)[
+                "address"
+            ]
             assert address != "127.0.0.1:50051"
             with Client(address) as client, client.session("lobby") as session:
                 assert session.update(np.zeros((48, 64, 3), np.uint8), 0.0).width == 64
@@ -143,7 +145,7 @@ def test_serve_takes_variables_lets_options_win_and_stops_cleanly():
             run.kill()
 
 
-@pytest.mark.parametrize("name", ["INSECURE", "MAX_SESSIONS", "PROFILE", "SESSION_IDLE_S"])
+@pytest.mark.parametrize("name", ["INSECURE", "MAX_SESSIONS", "PROFILE", "SESSION_TTL_S"])
 def test_a_bad_variable_is_named(command, monkeypatch, name):
     monkeypatch.setenv(f"HANDLOOP_{name}", "perhaps")
     status, _, err = command("serve", "--listen", "127.0.0.1:0")

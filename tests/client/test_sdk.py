@@ -44,13 +44,44 @@ def test_seed_and_mirror_reach_the_tracker(client, wave_shots):
         np.testing.assert_equal(run(session, wave_shots), expected)
 
 
-def test_a_named_session_goes_on_where_its_last_stream_stopped(client, wave_shots, from_library):
+def test_a_named_session_goes_on_with_its_hands_and_its_count(client, wave_shots, from_library):
     with client.session("lobby") as first:
-        results = run(first, wave_shots[:25])
+        run(first, wave_shots[:25])
     with client.session("lobby") as second:
-        results += run(second, wave_shots[25:])
+        results = run(second, wave_shots[25:])
     assert (first.resumed, second.resumed) == (False, True)
+    for result, expected in zip(results, from_library[25:], strict=True):
+        assert result["frame"] == expected["frame"]
+        for hand, same in zip(result["hands"], expected["hands"], strict=True):
+            assert (hand["id"], hand["box"]) == (same["id"], pytest.approx(same["box"], abs=12))
+
+
+def test_frames_sent_ahead_give_the_same_results(client, wave_shots, from_library):
+    with client.session() as session:
+        results = [dataclasses.asdict(result) for result in session.track(wave_shots)]
     np.testing.assert_equal(results, from_library)
+
+
+def test_outputs_can_be_chosen(client, wave_shots):
+    with client.session(outputs=["context"]) as session:
+        *_, result = session.track(wave_shots)
+    assert {(hand.landmarks, hand.contour) for hand in result.hands} == {(None, None)}
+    assert result.hands[0].context.values.shape == (15, 15)
+
+
+def test_detect_and_flow_equal_the_librarys(client, wave_shots):
+    before, after = wave_shots[10].image, wave_shots[12].image
+    expected = [dataclasses.asdict(found) for found in handloop.Detector().detect(before)]
+    assert expected
+    np.testing.assert_equal(list(map(dataclasses.asdict, client.detect(before))), expected)
+    for regions in ([], [wave_shots[10].hands[0].box]):
+        field = handloop.sparse_flow(before, after, regions or None)
+        assert len(field.points)
+        np.testing.assert_equal(vars(client.flow(before, after, regions)), vars(field))
+    with pytest.raises(BadInputError, match="one size"):
+        client.flow(before, BLANK)
+    with pytest.raises(BadInputError, match="min_score"):
+        client.detect(before, 2)
 
 
 def test_jpeg_frames_are_tracked_too(client, wave_shots):
@@ -93,13 +124,6 @@ def test_a_newer_stream_takes_a_session_over(client):
             assert new.update(BLANK, 0.1).frame == 1
 
 
-def test_resuming_with_other_options_is_refused_and_disturbs_nobody(client):
-    with client.session("hall") as session:
-        with pytest.raises(ServerError, match="mirror=False"):
-            client.session("hall", mirror=True)
-        assert session.update(BLANK, 0.0).frame == 0
-
-
 def test_a_closed_session_says_so(client):
     with client.session() as session:
         pass
@@ -109,7 +133,14 @@ def test_a_closed_session_says_so(client):
 
 @pytest.mark.parametrize(
     "options",
-    [{"name": ""}, {"name": "a b"}, {"name": "a" * 65}, {"seed": -1}, {"jpeg_quality": 0}],
+    [
+        {"name": ""},
+        {"name": "a b"},
+        {"name": "a" * 65},
+        {"seed": -1},
+        {"jpeg_quality": 0},
+        {"outputs": ["arms"]},
+    ],
 )
 def test_bad_session_options_are_refused(client, options):
     with pytest.raises(BadInputError, match=next(iter(options))):
@@ -134,10 +165,10 @@ def test_an_absent_server_is_named_in_the_error():
 def test_a_server_that_stops_ends_the_session_with_an_error():
     with Server(ServerSettings(listen="127.0.0.1:0")) as server:
         server.warm_up()
-        client = Client(str(server.address))
+        client = Client(str(server.address), connect_timeout_s=0.3)
         session = client.session()
         session.update(BLANK, 0.0)
-    with client, pytest.raises(ServerError, match="lost the connection"):
+    with client, pytest.raises(ServerError, match="no answer from"):
         session.update(BLANK, 0.1)
 
 

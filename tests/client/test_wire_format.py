@@ -6,14 +6,18 @@ import pytest
 from handloop_client.wire_images import image_from_message, image_to_message
 from handloop_protos.results import result_from_message, result_to_message
 from handloop_protos.v1 import types_pb2
-from handloop_types import FrameResult, Hand
+from handloop_types import Cursor, Event, FrameResult, Gestures, Hand
 
 
 def test_every_field_of_a_hand_crosses_the_wire_unchanged(full_hand):
     for field in dataclasses.fields(Hand):
         assert getattr(full_hand, field.name) is not field.default, f"set {field.name} in full_hand"
     bare = Hand(1, (0.0, 0.0, 1.0, 1.0), 1.0)
-    sent = FrameResult(3, 1.7e9 + 0.001, 640, 480, (full_hand, bare))
+    events = Event(4, "swipe", 7, (0.1, 0.9), "up"), Event(5, "zoom_move", 7, (0, 1), None, 2, -1)
+    gestures = Gestures((Cursor(7, (0.3, 0.2), True, 0.4, ("left", "down")),), True, 2, -1, 5)
+    sent = FrameResult(
+        3, 1.7e9 + 0.001, 640, 480, (full_hand, bare), events, gestures, ("flow",), 2
+    )
     wire = result_to_message(sent).SerializeToString()
     received = result_from_message(types_pb2.FrameResult.FromString(wire))
     np.testing.assert_equal(dataclasses.asdict(received), dataclasses.asdict(sent))

@@ -25,6 +25,7 @@ def written(writer_type, *hands):
 
 def test_json_lines_hold_every_frame_and_every_field(full_hand):
     empty, full = map(json.loads, written(JsonlWriter, full_hand, BARE))
+    assert empty.pop("gestures")["cursors"] == []
     assert empty == {
         "frame": 0,
         "time_s": 0.0,

@@ -9,8 +9,8 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
     ProtoReflectionDescriptorDatabase,
 )
 
-from handloop.serving import tracking
-from handloop.serving.server import TRACKING_SERVICE, Server
+from handloop.serving import streams
+from handloop.serving.server import Server, service_name
 from handloop.serving.settings import ServerSettings
 from handloop.tracking.tracker import Tracker
 from handloop_client import BadInputError, Client, ServerError
@@ -20,6 +20,7 @@ from handloop_protos.v1.tracking_pb2_grpc import TrackingServiceStub
 
 PICTURE = np.random.default_rng(0).integers(0, 256, (33, 47, 3), np.uint8)
 JPEG, PNG = (cv2.imencode(suffix, PICTURE)[1].tobytes() for suffix in (".jpg", ".png"))
+TRACKING_SERVICE = service_name("tracking")
 OPEN = TrackRequest(open={})
 
 
@@ -79,13 +80,13 @@ def test_a_message_over_the_limit_ends_the_stream(server):
     assert refusal.value.code() == grpc.StatusCode.RESOURCE_EXHAUSTED
 
 
-def test_a_stream_that_never_opens_is_cancelled(server, monkeypatch):
-    monkeypatch.setattr(tracking, "OPEN_WITHIN_S", 0.05)
+def test_a_stream_that_never_opens_is_ended(server, monkeypatch):
+    monkeypatch.setattr(streams, "OPEN_WITHIN_S", 0.05)
     silence = SimpleQueue()
     with pytest.raises(grpc.RpcError) as refusal:
         track(server, iter(silence.get, None))
     silence.put(None)
-    assert refusal.value.code() == grpc.StatusCode.CANCELLED
+    assert refusal.value.code() == grpc.StatusCode.DEADLINE_EXCEEDED
 
 
 def test_a_session_whose_tracker_fails_is_dropped(server, monkeypatch):

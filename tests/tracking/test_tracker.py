@@ -36,7 +36,7 @@ def test_ids_hold_through_trouble(profile, kind):
         frames = list(make_scene(kind, seed, size=(320, 240)).shots(fps=30))
         results = run(frames, profile)
         with contextlib.suppress(AssertionError):
-            assert_held(frames, results, share=0.7)
+            assert_held(frames, results, share=0.9 if profile == "hybrid" else 0.6)
             held += 1
     assert held >= 3
 

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from handloop_protos.v1 import types_pb2 as handloop__protos_dot_v1_dot_types__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!handloop_protos/v1/tracking.proto\x12\x12handloop_protos.v1\x1a\x1ehandloop_protos/v1/types.proto\"v\n\x0cTrackRequest\x12/\n\x04open\x18\x01 \x01(\x0b\x32\x1f.handloop_protos.v1.OpenSessionH\x00\x12*\n\x05\x66rame\x18\x02 \x01(\x0b\x32\x19.handloop_protos.v1.FrameH\x00\x42\t\n\x07request\"?\n\x0bOpenSession\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x0e\n\x06mirror\x18\x02 \x01(\x08\x12\x0c\n\x04seed\x18\x03 \x01(\x04\"Q\n\x05\x46rame\x12(\n\x05image\x18\x01 \x01(\x0b\x32\x19.handloop_protos.v1.Image\x12\x13\n\x06time_s\x18\x02 \x01(\x01H\x00\x88\x01\x01\x42\t\n\x07_time_s\"\xb4\x01\n\rTrackResponse\x12\x33\n\x06opened\x18\x01 \x01(\x0b\x32!.handloop_protos.v1.SessionOpenedH\x00\x12\x31\n\x06result\x18\x02 \x01(\x0b\x32\x1f.handloop_protos.v1.FrameResultH\x00\x12/\n\x05\x65rror\x18\x03 \x01(\x0b\x32\x1e.handloop_protos.v1.FrameErrorH\x00\x42\n\n\x08response\"1\n\rSessionOpened\x12\x0f\n\x07resumed\x18\x01 \x01(\x08\x12\x0f\n\x07profile\x18\x02 \x01(\t\"\x1d\n\nFrameError\x12\x0f\n\x07message\x18\x01 \x01(\t2c\n\x0fTrackingService\x12P\n\x05Track\x12 .handloop_protos.v1.TrackRequest\x1a!.handloop_protos.v1.TrackResponse(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!handloop_protos/v1/tracking.proto\x12\x12handloop_protos.v1\x1a\x1ehandloop_protos/v1/types.proto\"v\n\x0cTrackRequest\x12/\n\x04open\x18\x01 \x01(\x0b\x32\x1f.handloop_protos.v1.OpenSessionH\x00\x12*\n\x05\x66rame\x18\x02 \x01(\x0b\x32\x19.handloop_protos.v1.FrameH\x00\x42\t\n\x07request\"\xa7\x01\n\x0bOpenSession\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x0e\n\x06mirror\x18\x02 \x01(\x08\x12\x0c\n\x04seed\x18\x03 \x01(\x04\x12\x0c\n\x04live\x18\x04 \x01(\x08\x12,\n\x07outputs\x18\x05 \x01(\x0b\x32\x1b.handloop_protos.v1.Outputs\x12*\n\x04seen\x18\x06 \x01(\x0b\x32\x1c.handloop_protos.v1.Progress\">\n\x07Outputs\x12\x11\n\tlandmarks\x18\x01 \x01(\x08\x12\x0f\n\x07\x63ontour\x18\x02 \x01(\x08\x12\x0f\n\x07\x63ontext\x18\x03 \x01(\x08\":\n\x08Progress\x12\x0f\n\x07hand_id\x18\x01 \x01(\x04\x12\r\n\x05\x65vent\x18\x02 \x01(\x04\x12\x0e\n\x06\x66rames\x18\x03 \x01(\x04\"Q\n\x05\x46rame\x12(\n\x05image\x18\x01 \x01(\x0b\x32\x19.handloop_protos.v1.Image\x12\x13\n\x06time_s\x18\x02 \x01(\x01H\x00\x88\x01\x01\x42\t\n\x07_time_s\"\xb4\x01\n\rTrackResponse\x12\x33\n\x06opened\x18\x01 \x01(\x0b\x32!.handloop_protos.v1.SessionOpenedH\x00\x12\x31\n\x06result\x18\x02 \x01(\x0b\x32\x1f.handloop_protos.v1.FrameResultH\x00\x12/\n\x05\x65rror\x18\x03 \x01(\x0b\x32\x1e.handloop_protos.v1.FrameErrorH\x00\x42\n\n\x08response\"1\n\rSessionOpened\x12\x0f\n\x07resumed\x18\x01 \x01(\x08\x12\x0f\n\x07profile\x18\x02 \x01(\t\".\n\nFrameError\x12\x0f\n\x07message\x18\x01 \x01(\t\x12\x0f\n\x07\x64ropped\x18\x02 \x01(\r\"\"\n\x0cWatchRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\"@\n\rWatchResponse\x12/\n\x06result\x18\x01 \x01(\x0b\x32\x1f.handloop_protos.v1.FrameResult\"\x15\n\x13ListSessionsRequest\"+\n\x14ListSessionsResponse\x12\x13\n\x0bsession_ids\x18\x01 \x03(\t\"\'\n\x11GetSessionRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\"\x95\x01\n\x12GetSessionResponse\x12\x0f\n\x07saved_s\x18\x01 \x01(\x01\x12.\n\x08progress\x18\x02 \x01(\x0b\x32\x1c.handloop_protos.v1.Progress\x12\x10\n\x08hand_ids\x18\x03 \x03(\x04\x12\x14\n\x0c\x63olour_trust\x18\x04 \x01(\x01\x12\x16\n\x0elearned_leaves\x18\x05 \x01(\r\")\n\x13ResetSessionRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\"\x16\n\x14ResetSessionResponse\"*\n\x14\x44\x65leteSessionRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\"\x17\n\x15\x44\x65leteSessionResponse2\xbc\x04\n\x0fTrackingService\x12P\n\x05Track\x12 .handloop_protos.v1.TrackRequest\x1a!.handloop_protos.v1.TrackResponse(\x01\x30\x01\x12N\n\x05Watch\x12 .handloop_protos.v1.WatchRequest\x1a!.handloop_protos.v1.WatchResponse0\x01\x12\x61\n\x0cListSessions\x12\'.handloop_protos.v1.ListSessionsRequest\x1a(.handloop_protos.v1.ListSessionsResponse\x12[\n\nGetSession\x12%.handloop_protos.v1.GetSessionRequest\x1a&.handloop_protos.v1.GetSessionResponse\x12\x61\n\x0cResetSession\x12\'.handloop_protos.v1.ResetSessionRequest\x1a(.handloop_protos.v1.ResetSessionResponse\x12\x64\n\rDeleteSession\x12(.handloop_protos.v1.DeleteSessionRequest\x1a).handloop_protos.v1.DeleteSessionResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,16 +34,40 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_TRACKREQUEST']._serialized_start=89
   _globals['_TRACKREQUEST']._serialized_end=207
-  _globals['_OPENSESSION']._serialized_start=209
-  _globals['_OPENSESSION']._serialized_end=272
-  _globals['_FRAME']._serialized_start=274
-  _globals['_FRAME']._serialized_end=355
-  _globals['_TRACKRESPONSE']._serialized_start=358
-  _globals['_TRACKRESPONSE']._serialized_end=538
-  _globals['_SESSIONOPENED']._serialized_start=540
-  _globals['_SESSIONOPENED']._serialized_end=589
-  _globals['_FRAMEERROR']._serialized_start=591
-  _globals['_FRAMEERROR']._serialized_end=620
-  _globals['_TRACKINGSERVICE']._serialized_start=622
-  _globals['_TRACKINGSERVICE']._serialized_end=721
+  _globals['_OPENSESSION']._serialized_start=210
+  _globals['_OPENSESSION']._serialized_end=377
+  _globals['_OUTPUTS']._serialized_start=379
+  _globals['_OUTPUTS']._serialized_end=441
+  _globals['_PROGRESS']._serialized_start=443
+  _globals['_PROGRESS']._serialized_end=501
+  _globals['_FRAME']._serialized_start=503
+  _globals['_FRAME']._serialized_end=584
+  _globals['_TRACKRESPONSE']._serialized_start=587
+  _globals['_TRACKRESPONSE']._serialized_end=767
+  _globals['_SESSIONOPENED']._serialized_start=769
+  _globals['_SESSIONOPENED']._serialized_end=818
+  _globals['_FRAMEERROR']._serialized_start=820
+  _globals['_FRAMEERROR']._serialized_end=866
+  _globals['_WATCHREQUEST']._serialized_start=868
+  _globals['_WATCHREQUEST']._serialized_end=902
+  _globals['_WATCHRESPONSE']._serialized_start=904
+  _globals['_WATCHRESPONSE']._serialized_end=968
+  _globals['_LISTSESSIONSREQUEST']._serialized_start=970
+  _globals['_LISTSESSIONSREQUEST']._serialized_end=991
+  _globals['_LISTSESSIONSRESPONSE']._serialized_start=993
+  _globals['_LISTSESSIONSRESPONSE']._serialized_end=1036
+  _globals['_GETSESSIONREQUEST']._serialized_start=1038
+  _globals['_GETSESSIONREQUEST']._serialized_end=1077
+  _globals['_GETSESSIONRESPONSE']._serialized_start=1080
+  _globals['_GETSESSIONRESPONSE']._serialized_end=1229
+  _globals['_RESETSESSIONREQUEST']._serialized_start=1231
+  _globals['_RESETSESSIONREQUEST']._serialized_end=1272
+  _globals['_RESETSESSIONRESPONSE']._serialized_start=1274
+  _globals['_RESETSESSIONRESPONSE']._serialized_end=1296
+  _globals['_DELETESESSIONREQUEST']._serialized_start=1298
+  _globals['_DELETESESSIONREQUEST']._serialized_end=1340
+  _globals['_DELETESESSIONRESPONSE']._serialized_start=1342
+  _globals['_DELETESESSIONRESPONSE']._serialized_end=1365
+  _globals['_TRACKINGSERVICE']._serialized_start=1368
+  _globals['_TRACKINGSERVICE']._serialized_end=1940
 # @@protoc_insertion_point(module_scope)

@@ -1,7 +1,8 @@
 from handloop_protos.v1 import types_pb2 as _types_pb2
+from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from typing import ClassVar as _ClassVar, Mapping as _Mapping, Optional as _Optional, Union as _Union
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -14,14 +15,40 @@ class TrackRequest(_message.Message):
     def __init__(self, open: _Optional[_Union[OpenSession, _Mapping]] = ..., frame: _Optional[_Union[Frame, _Mapping]] = ...) -> None: ...
 
 class OpenSession(_message.Message):
-    __slots__ = ("session_id", "mirror", "seed")
+    __slots__ = ("session_id", "mirror", "seed", "live", "outputs", "seen")
     SESSION_ID_FIELD_NUMBER: _ClassVar[int]
     MIRROR_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
+    LIVE_FIELD_NUMBER: _ClassVar[int]
+    OUTPUTS_FIELD_NUMBER: _ClassVar[int]
+    SEEN_FIELD_NUMBER: _ClassVar[int]
     session_id: str
     mirror: bool
     seed: int
-    def __init__(self, session_id: _Optional[str] = ..., mirror: bool = ..., seed: _Optional[int] = ...) -> None: ...
+    live: bool
+    outputs: Outputs
+    seen: Progress
+    def __init__(self, session_id: _Optional[str] = ..., mirror: bool = ..., seed: _Optional[int] = ..., live: bool = ..., outputs: _Optional[_Union[Outputs, _Mapping]] = ..., seen: _Optional[_Union[Progress, _Mapping]] = ...) -> None: ...
+
+class Outputs(_message.Message):
+    __slots__ = ("landmarks", "contour", "context")
+    LANDMARKS_FIELD_NUMBER: _ClassVar[int]
+    CONTOUR_FIELD_NUMBER: _ClassVar[int]
+    CONTEXT_FIELD_NUMBER: _ClassVar[int]
+    landmarks: bool
+    contour: bool
+    context: bool
+    def __init__(self, landmarks: bool = ..., contour: bool = ..., context: bool = ...) -> None: ...
+
+class Progress(_message.Message):
+    __slots__ = ("hand_id", "event", "frames")
+    HAND_ID_FIELD_NUMBER: _ClassVar[int]
+    EVENT_FIELD_NUMBER: _ClassVar[int]
+    FRAMES_FIELD_NUMBER: _ClassVar[int]
+    hand_id: int
+    event: int
+    frames: int
+    def __init__(self, hand_id: _Optional[int] = ..., event: _Optional[int] = ..., frames: _Optional[int] = ...) -> None: ...
 
 class Frame(_message.Message):
     __slots__ = ("image", "time_s")
@@ -50,7 +77,71 @@ class SessionOpened(_message.Message):
     def __init__(self, resumed: bool = ..., profile: _Optional[str] = ...) -> None: ...
 
 class FrameError(_message.Message):
-    __slots__ = ("message",)
+    __slots__ = ("message", "dropped")
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    DROPPED_FIELD_NUMBER: _ClassVar[int]
     message: str
-    def __init__(self, message: _Optional[str] = ...) -> None: ...
+    dropped: int
+    def __init__(self, message: _Optional[str] = ..., dropped: _Optional[int] = ...) -> None: ...
+
+class WatchRequest(_message.Message):
+    __slots__ = ("session_id",)
+    SESSION_ID_FIELD_NUMBER: _ClassVar[int]
+    session_id: str
+    def __init__(self, session_id: _Optional[str] = ...) -> None: ...
+
+class WatchResponse(_message.Message):
+    __slots__ = ("result",)
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    result: _types_pb2.FrameResult
+    def __init__(self, result: _Optional[_Union[_types_pb2.FrameResult, _Mapping]] = ...) -> None: ...
+
+class ListSessionsRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class ListSessionsResponse(_message.Message):
+    __slots__ = ("session_ids",)
+    SESSION_IDS_FIELD_NUMBER: _ClassVar[int]
+    session_ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, session_ids: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class GetSessionRequest(_message.Message):
+    __slots__ = ("session_id",)
+    SESSION_ID_FIELD_NUMBER: _ClassVar[int]
+    session_id: str
+    def __init__(self, session_id: _Optional[str] = ...) -> None: ...
+
+class GetSessionResponse(_message.Message):
+    __slots__ = ("saved_s", "progress", "hand_ids", "colour_trust", "learned_leaves")
+    SAVED_S_FIELD_NUMBER: _ClassVar[int]
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
+    HAND_IDS_FIELD_NUMBER: _ClassVar[int]
+    COLOUR_TRUST_FIELD_NUMBER: _ClassVar[int]
+    LEARNED_LEAVES_FIELD_NUMBER: _ClassVar[int]
+    saved_s: float
+    progress: Progress
+    hand_ids: _containers.RepeatedScalarFieldContainer[int]
+    colour_trust: float
+    learned_leaves: int
+    def __init__(self, saved_s: _Optional[float] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ..., hand_ids: _Optional[_Iterable[int]] = ..., colour_trust: _Optional[float] = ..., learned_leaves: _Optional[int] = ...) -> None: ...
+
+class ResetSessionRequest(_message.Message):
+    __slots__ = ("session_id",)
+    SESSION_ID_FIELD_NUMBER: _ClassVar[int]
+    session_id: str
+    def __init__(self, session_id: _Optional[str] = ...) -> None: ...
+
+class ResetSessionResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class DeleteSessionRequest(_message.Message):
+    __slots__ = ("session_id",)
+    SESSION_ID_FIELD_NUMBER: _ClassVar[int]
+    session_id: str
+    def __init__(self, session_id: _Optional[str] = ...) -> None: ...
+
+class DeleteSessionResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...

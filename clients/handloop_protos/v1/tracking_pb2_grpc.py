@@ -40,6 +40,31 @@ class TrackingServiceStub(object):
                 request_serializer=handloop__protos_dot_v1_dot_tracking__pb2.TrackRequest.SerializeToString,
                 response_deserializer=handloop__protos_dot_v1_dot_tracking__pb2.TrackResponse.FromString,
                 _registered_method=True)
+        self.Watch = channel.unary_stream(
+                '/handloop_protos.v1.TrackingService/Watch',
+                request_serializer=handloop__protos_dot_v1_dot_tracking__pb2.WatchRequest.SerializeToString,
+                response_deserializer=handloop__protos_dot_v1_dot_tracking__pb2.WatchResponse.FromString,
+                _registered_method=True)
+        self.ListSessions = channel.unary_unary(
+                '/handloop_protos.v1.TrackingService/ListSessions',
+                request_serializer=handloop__protos_dot_v1_dot_tracking__pb2.ListSessionsRequest.SerializeToString,
+                response_deserializer=handloop__protos_dot_v1_dot_tracking__pb2.ListSessionsResponse.FromString,
+                _registered_method=True)
+        self.GetSession = channel.unary_unary(
+                '/handloop_protos.v1.TrackingService/GetSession',
+                request_serializer=handloop__protos_dot_v1_dot_tracking__pb2.GetSessionRequest.SerializeToString,
+                response_deserializer=handloop__protos_dot_v1_dot_tracking__pb2.GetSessionResponse.FromString,
+                _registered_method=True)
+        self.ResetSession = channel.unary_unary(
+                '/handloop_protos.v1.TrackingService/ResetSession',
+                request_serializer=handloop__protos_dot_v1_dot_tracking__pb2.ResetSessionRequest.SerializeToString,
+                response_deserializer=handloop__protos_dot_v1_dot_tracking__pb2.ResetSessionResponse.FromString,
+                _registered_method=True)
+        self.DeleteSession = channel.unary_unary(
+                '/handloop_protos.v1.TrackingService/DeleteSession',
+                request_serializer=handloop__protos_dot_v1_dot_tracking__pb2.DeleteSessionRequest.SerializeToString,
+                response_deserializer=handloop__protos_dot_v1_dot_tracking__pb2.DeleteSessionResponse.FromString,
+                _registered_method=True)
 
 
 class TrackingServiceServicer(object):
@@ -47,7 +72,42 @@ class TrackingServiceServicer(object):
     """
 
     def Track(self, request_iterator, context):
-        """Send `open` once, then any number of frames. Each request gets one response, in order.
+        """Send `open` once, then any number of frames. Responses come in order.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Watch(self, request, context):
+        """Follows the results of a session that another client feeds, on any worker.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListSessions(self, request, context):
+        """Names the caller's sessions.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetSession(self, request, context):
+        """Describes a session.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ResetSession(self, request, context):
+        """Makes a session forget its hands and what it has learned. Its stream and its counts go on.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteSession(self, request, context):
+        """Ends a session's stream, and removes what is stored of it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -60,6 +120,31 @@ def add_TrackingServiceServicer_to_server(servicer, server):
                     servicer.Track,
                     request_deserializer=handloop__protos_dot_v1_dot_tracking__pb2.TrackRequest.FromString,
                     response_serializer=handloop__protos_dot_v1_dot_tracking__pb2.TrackResponse.SerializeToString,
+            ),
+            'Watch': grpc.unary_stream_rpc_method_handler(
+                    servicer.Watch,
+                    request_deserializer=handloop__protos_dot_v1_dot_tracking__pb2.WatchRequest.FromString,
+                    response_serializer=handloop__protos_dot_v1_dot_tracking__pb2.WatchResponse.SerializeToString,
+            ),
+            'ListSessions': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListSessions,
+                    request_deserializer=handloop__protos_dot_v1_dot_tracking__pb2.ListSessionsRequest.FromString,
+                    response_serializer=handloop__protos_dot_v1_dot_tracking__pb2.ListSessionsResponse.SerializeToString,
+            ),
+            'GetSession': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetSession,
+                    request_deserializer=handloop__protos_dot_v1_dot_tracking__pb2.GetSessionRequest.FromString,
+                    response_serializer=handloop__protos_dot_v1_dot_tracking__pb2.GetSessionResponse.SerializeToString,
+            ),
+            'ResetSession': grpc.unary_unary_rpc_method_handler(
+                    servicer.ResetSession,
+                    request_deserializer=handloop__protos_dot_v1_dot_tracking__pb2.ResetSessionRequest.FromString,
+                    response_serializer=handloop__protos_dot_v1_dot_tracking__pb2.ResetSessionResponse.SerializeToString,
+            ),
+            'DeleteSession': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteSession,
+                    request_deserializer=handloop__protos_dot_v1_dot_tracking__pb2.DeleteSessionRequest.FromString,
+                    response_serializer=handloop__protos_dot_v1_dot_tracking__pb2.DeleteSessionResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -90,6 +175,141 @@ class TrackingService(object):
             '/handloop_protos.v1.TrackingService/Track',
             handloop__protos_dot_v1_dot_tracking__pb2.TrackRequest.SerializeToString,
             handloop__protos_dot_v1_dot_tracking__pb2.TrackResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Watch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/handloop_protos.v1.TrackingService/Watch',
+            handloop__protos_dot_v1_dot_tracking__pb2.WatchRequest.SerializeToString,
+            handloop__protos_dot_v1_dot_tracking__pb2.WatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListSessions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/handloop_protos.v1.TrackingService/ListSessions',
+            handloop__protos_dot_v1_dot_tracking__pb2.ListSessionsRequest.SerializeToString,
+            handloop__protos_dot_v1_dot_tracking__pb2.ListSessionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetSession(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/handloop_protos.v1.TrackingService/GetSession',
+            handloop__protos_dot_v1_dot_tracking__pb2.GetSessionRequest.SerializeToString,
+            handloop__protos_dot_v1_dot_tracking__pb2.GetSessionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ResetSession(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/handloop_protos.v1.TrackingService/ResetSession',
+            handloop__protos_dot_v1_dot_tracking__pb2.ResetSessionRequest.SerializeToString,
+            handloop__protos_dot_v1_dot_tracking__pb2.ResetSessionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteSession(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/handloop_protos.v1.TrackingService/DeleteSession',
+            handloop__protos_dot_v1_dot_tracking__pb2.DeleteSessionRequest.SerializeToString,
+            handloop__protos_dot_v1_dot_tracking__pb2.DeleteSessionResponse.FromString,
             options,
             channel_credentials,
             insecure,

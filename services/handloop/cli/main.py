@@ -21,7 +21,9 @@ COMMANDS = {
     "track": "follow the hands in a video",
     "detect": "find the hands in photos",
     "serve": "track hands for clients over gRPC",
+    "sessions": "list, inspect, reset or delete a server's sessions",
     "train": "train models on labelled photos",
+    "bench": "time the library and the servers on this machine",
     "models": "fetch the landmark net ahead of its first use",
 }
 

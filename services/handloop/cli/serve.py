@@ -4,50 +4,60 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import dataclasses
 import logging
-import os
 import signal
-import time
+import sys
+import threading
+from pathlib import Path
+from typing import Any
 
-import cv2
-from threadpoolctl import threadpool_limits
+from pythonjsonlogger.json import JsonFormatter
 
 from handloop.cli.environment import default_from_environment
 from handloop.cli.options import add_model_options, chosen_profile
-from handloop.serving.settings import ServerSettings
+from handloop.serving.settings import SERVICES, ServerSettings
 
-_SWEEP_PERIOD_S = 1.0
+# Each is a field of ServerSettings: its type, what stands for it in the help, and the help.
+_OPTIONS: dict[str, tuple[Any, str, str]] = {
+    "listen": (str, "HOST:PORT", "port 0 takes any free port"),
+    "metrics": (str, "HOST:PORT", "serve Prometheus metrics there"),
+    "redis": (str, "URL", "keep sessions there, and not in memory"),
+    "detection": (str, "ADDRESS", "have tracking use that detection service"),
+    "flow": (str, "ADDRESS", "have tracking use that flow service"),
+    "deadline_ms": (float, "MS", "how long a frame waits for those two together"),
+    "max_sessions": (int, "COUNT", "how many may have a stream at once"),
+    "session_ttl_s": (float, "SECONDS", "how long a session is stored after its last use"),
+    "idle_s": (float, "SECONDS", "end a stream that sends nothing for this long"),
+    "tokens": (Path, "FILE", "lines of TENANT TOKEN; every call then needs a token"),
+    "tls_cert": (Path, "FILE", "serve TLS with this PEM certificate"),
+    "tls_key": (Path, "FILE", "and this key"),
+    "tls_client_ca": (Path, "FILE", "require client certificates that this authority signed"),
+    "upstream_token_file": (Path, "FILE", "the token to show to detection and flow"),
+    "upstream_ca": (Path, "FILE", "use TLS to detection and flow, trusting this authority"),
+}
 
 _log = logging.getLogger("handloop")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options = [
-        parser.add_argument(
-            "--listen",
-            metavar="HOST:PORT",
-            default=ServerSettings.listen,
-            help="port 0 takes any free port (default: %(default)s)",
-        ),
-        parser.add_argument(
-            "--insecure",
-            action="store_true",
-            help="allow an address other than loopback, with no authentication or encryption",
-        ),
+        parser.add_argument("--only", choices=SERVICES, help="run one service, not all four")
+    ]
+    for name, (kind, metavar, text) in _OPTIONS.items():
+        default = getattr(ServerSettings, name)
+        text += "" if default is None else f" (default: {default})"
+        flag = "--" + name.replace("_", "-")
+        options.append(
+            parser.add_argument(flag, type=kind, metavar=metavar, default=default, help=text)
+        )
+    options += [
         *add_model_options(parser),
         parser.add_argument(
-            "--max-sessions",
-            type=int,
-            metavar="COUNT",
-            default=ServerSettings.max_sessions,
-            help="how many sessions to hold, idle ones included (default: %(default)s)",
+            "--insecure", action="store_true", help="listen beyond loopback without tokens"
         ),
         parser.add_argument(
-            "--session-idle-s",
-            type=float,
-            metavar="SECONDS",
-            default=ServerSettings.session_idle_s,
-            help="how long a named session outlives its stream (default: %(default)g)",
+            "--log-format", choices=["json", "text"], help="default: text on a terminal, else json"
         ),
     ]
     for option in options:
@@ -55,31 +65,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    settings = ServerSettings(
-        listen=args.listen,
-        insecure=args.insecure,
-        profile=chosen_profile(args),
-        models=args.models,
-        max_sessions=args.max_sessions,
-        session_idle_s=args.session_idle_s,
-    )
+    args.profile = chosen_profile(args)
+    given = {field.name: getattr(args, field.name) for field in dataclasses.fields(ServerSettings)}
+    settings = ServerSettings(**given)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.suppress(KeyboardInterrupt):
-        _serve(settings)
+        _serve(settings, args.log_format or ("text" if sys.stderr.isatty() else "json"))
     _log.info("Stopped")
 
 
-def _serve(settings: ServerSettings) -> None:
-    from handloop.serving.server import Server  # loads numba, which --help does not need
+def _serve(settings: ServerSettings, log_format: str) -> None:
+    # These load numba and OpenCV, which --help does not need.
+    from handloop.imaging.threads import use_one_thread
+    from handloop.serving.server import Server
 
+    use_one_thread()
     with Server(settings) as server:
-        _log.info("Listening on %s with the %s profile", server.address, settings.profile)
-        # Sessions already run side by side; thread pools under each would only contend.
-        cv2.setNumThreads(1)
-        threadpool_limits(1)
-        os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the copy that SciPy loads later
+        for handler in _log.handlers if log_format == "json" else ():
+            handler.setFormatter(JsonFormatter(["levelname", "name", "message"], timestamp=True))
+        where = {"address": str(server.address), "metrics": str(server.metrics_address or "")}
+        _log.info(
+            "Listening on %s with the %s profile", server.address, settings.profile, extra=where
+        )
         server.warm_up()
+        # From here a signal only asks, so that a second one cannot interrupt the saving.
+        stop = threading.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: stop.set())
         _log.info("Ready")
-        while True:
-            time.sleep(_SWEEP_PERIOD_S)
-            server.sessions.forget_idle()
+        while not stop.wait(1):
+            pass

@@ -18,7 +18,8 @@ from handloop.cli.options import add_mirror_option, add_model_options, chosen_pr
 from handloop.imaging.arrays import Image
 from handloop.output.destinations import STDOUT, check_destinations
 from handloop.output.recorder import Recorder, TrackOutputs
-from handloop_client import Client, TimedImage, Video
+from handloop_client import TimedImage, Video
+from handloop_client.options import add_server_options, connect
 from handloop_types import BadInputError, FrameResult
 
 Update = Callable[[Image, float], FrameResult]
@@ -35,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     outputs.add_argument("--mot", type=Path, metavar="FILE", help="MOTChallenge text")
     outputs.add_argument("--csv", type=Path, metavar="FILE", help="a row for each hand and frame")
     outputs.add_argument("--render", type=Path, metavar="OUT.mp4", help="an annotated video")
-    parser.add_argument("--server", metavar="ADDRESS", help="track on the server at HOST:PORT")
+    add_server_options(parser)
     add_model_options(parser)
     add_mirror_option(parser)
 
@@ -83,5 +84,5 @@ def _tracker(args: argparse.Namespace) -> Iterator[Update]:
     if args.server is None:
         yield local_tracker(args)
     else:
-        with Client(args.server) as client, client.session(mirror=args.mirror) as session:
+        with connect(args) as client, client.session(mirror=args.mirror) as session:
             yield session.update

@@ -1,4 +1,4 @@
-"""How likely each direction of the forearm is, given a context map and the hand's own axis."""
+"""How likely each direction of the forearm is, given context, skin and the hand's own axis."""
 
 from __future__ import annotations
 
@@ -13,22 +13,26 @@ from handloop.imaging.compiler import kernel
 DIRECTIONS = 36
 NEAR, FAR, SAMPLES = 0.3, 1.5, 5  # along the arm from the wrist, in hand sizes
 FLANK, BY_FLANKS = 0.6, 0.5  # an arm is a band: a shirt of its colour has nothing beside it
-BY_CONTEXT = 6.0  # log odds for a band that is wholly context
-BY_AXIS = 3.0  # concentration about the line from the knuckles through the wrist
-BY_GRAVITY = 1.5  # and about straight down, where elbows mostly are
+BY_CONTEXT, BY_SKIN = 24.0, 10.0  # log odds for a band that is wholly one or the other
+BY_AXIS = 5.0  # concentration about the line from the knuckles through the wrist
+BY_GRAVITY = 0.5  # and about straight down, where elbows mostly are
 WRIST_BY_BOX = 0.3  # with no landmarks, the wrist is this far from the centre towards the elbow
 
 
-def arm_likelihoods(context: FloatImage, wrist: Floats | None, hand_angle: float) -> Doubles:
+def arm_likelihoods(
+    context: FloatImage, skin: FloatImage, wrist: Floats | None, hand_angle: float
+) -> Doubles:
     """(DIRECTIONS,) clockwise from +x, scaled so that the best has 1.
 
     Args:
+        context, skin: (GRID, GRID) probabilities round the hand.
         wrist: (2,) from the map's middle in hand sizes, if there are landmarks.
         hand_angle: From wrist to fingers. Used only with `wrist`.
     """
+    odds = BY_CONTEXT * context + BY_SKIN * skin
     if wrist is None:
-        return _likelihoods(context, 0.0, 0.0, WRIST_BY_BOX, 0.0, 0.0)
-    return _likelihoods(context, float(wrist[0]), float(wrist[1]), 0.0, hand_angle, BY_AXIS)
+        return _likelihoods(odds, 0.0, 0.0, WRIST_BY_BOX, 0.0, 0.0)
+    return _likelihoods(odds, float(wrist[0]), float(wrist[1]), 0.0, hand_angle, BY_AXIS)
 
 
 @kernel
@@ -54,5 +58,5 @@ def _likelihoods(
             u, v, du, dv = x + along * cos, y + along * sin, -FLANK * sin, FLANK * cos
             flanks = (_at(context, u + du, v + dv) + _at(context, u - du, v - dv)) / 2
             band += (_at(context, u, v) - BY_FLANKS * flanks) / SAMPLES
-        logs[k] = BY_CONTEXT * band - by_axis * math.cos(angle - hand_angle) + BY_GRAVITY * sin
+        logs[k] = band - by_axis * math.cos(angle - hand_angle) + BY_GRAVITY * sin
     return np.exp(logs - logs.max())

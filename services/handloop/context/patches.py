@@ -43,9 +43,14 @@ class Place:
         """The (PIXELS, PIXELS) window."""
         return crop(image, self.centre, SPAN * self.hand_size, PIXELS).image
 
-    def sample(self, coarse: FloatImage, shrunk_by: float) -> FloatImage:
-        """(GRID, GRID) values of a map of the picture, at the patches."""
-        step, (x, y) = CELL * self.hand_size / shrunk_by, (self.centre / shrunk_by).tolist()
+    def sample(
+        self, coarse: FloatImage, shrunk_by: float, origin: Floats | float = 0
+    ) -> FloatImage:
+        """(GRID, GRID) values at the patches, of a map whose corner lies at `origin`."""
+        step, (x, y) = (
+            CELL * self.hand_size / shrunk_by,
+            ((self.centre - origin) / shrunk_by).tolist(),
+        )
         back = GRID // 2 * step + 0.5
         warp = np.array([[step, 0, x - back], [0, step, y - back]])
         return cv2.warpAffine(

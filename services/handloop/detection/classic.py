@@ -11,7 +11,7 @@ import numpy as np
 from handloop.detection.finder import Query, Sighting, Survey, boxes_of
 from handloop.detection.forest import Forest
 from handloop.detection.hough import Ballot
-from handloop.detection.priors import LeafPriors
+from handloop.detection.priors import LeafPriors, Lesson
 from handloop.detection.second_stage import SecondStage
 from handloop.detection.voting import Votes
 from handloop.imaging.arrays import Boxes, Floats, Image
@@ -70,9 +70,12 @@ class ClassicFinder:
     def warm_up(self, frame: Frame) -> None:
         """Every search runs every step."""
 
-    def learn(self, hands: Sequence[Floats], undecided: Boxes, elapsed_s: float) -> None:
-        if self._ballot is not None:
-            self.priors.learn(*self._ballot.lessons(hands, undecided), elapsed_s)
+    def learn(self, hands: Sequence[Floats], undecided: Boxes, elapsed_s: float) -> Lesson | None:
+        if self._ballot is None:
+            return None
+        lesson = self._ballot.lessons(hands, undecided)
+        self.priors.learn(*lesson, elapsed_s)
+        return lesson
 
     def _shortlist(self, pyramid: Pyramid, votes: Votes) -> Boxes:
         boxes, strengths = votes.peaks(PEAKS)

@@ -9,7 +9,7 @@ from typing import Protocol
 
 import numpy as np
 
-from handloop.detection.priors import LeafPriors
+from handloop.detection.priors import LeafPriors, Lesson
 from handloop.imaging.arrays import Boxes, FloatImage, Floats, Image
 from handloop.imaging.boxes import as_boxes, centres, covered, ious, sizes
 from handloop.imaging.frame import Frame
@@ -79,26 +79,33 @@ class Survey:
     sightings: list[Sighting]
     votes: FloatImage | None = None
     """A coarse map of the whole frame, 0 to 1, of where a hand's centre is likely."""
+    blind: bool = False
+    """Whether detection could not be asked, so that finding nothing means nothing."""
 
 
-class Finder(Protocol):
-    """Detection for one stream of frames. It holds that stream's leaf priors."""
+class Surveyor(Protocol):
+    """Detection for one stream of frames, here or on a server. It holds that stream's priors."""
 
     priors: LeafPriors
+
+    def survey(self, frame: Frame, query: Query) -> Survey:
+        """Answer a query, with the best sighting first."""
+
+    def learn(self, hands: Sequence[Floats], undecided: Boxes, elapsed_s: float) -> Lesson | None:
+        """Hear the verdict on the last search: the outlines of hands, and boxes still in doubt."""
+
+
+class Finder(Surveyor, Protocol):
+    """Detection in this process."""
+
     still_threshold: float
     """The score from which a sighting in a still is reported by default."""
 
     def in_still(self, image: Image, min_score: float) -> list[Sighting]:
         """Search a picture thoroughly. Results are in its own pixels, best first."""
 
-    def survey(self, frame: Frame, query: Query) -> Survey:
-        """Answer a query, with the best sighting first."""
-
     def warm_up(self, frame: Frame) -> None:
         """Run whatever a survey of a frame with no hands does not reach."""
-
-    def learn(self, hands: Sequence[Floats], undecided: Boxes, elapsed_s: float) -> None:
-        """Hear the verdict on the last search: the outlines of hands, and boxes still in doubt."""
 
 
 def side_of(rightness: float, mirror: bool = False) -> Side:

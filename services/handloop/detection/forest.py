@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,6 +49,12 @@ class Forest(Model):
             or not forwards.all()
         ):
             raise ValueError("its trees do not hang together")
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The same for two forests that send every patch to the same leaf."""
+        shape = self.roots.tobytes() + self.tests.tobytes() + self.children.tobytes()
+        return hashlib.sha256(shape).hexdigest()[:16]
 
     def leaves(self, descriptors: Bytes) -> Ints:
         """(trees, N): the leaf that each patch reaches in each tree."""

@@ -15,7 +15,7 @@ from handloop.detection.forest import Forest
 from handloop.detection.hough import Ballot
 from handloop.detection.hybrid_stills import search_still
 from handloop.detection.networks import Networks, sightings_of
-from handloop.detection.priors import LeafPriors
+from handloop.detection.priors import LeafPriors, Lesson
 from handloop.detection.verification import Verifier
 from handloop.imaging.arrays import Boxes, FloatImage, Floats, Image
 from handloop.imaging.boxes import ious, sizes
@@ -71,11 +71,13 @@ class HybridFinder:
         self._searches = 0
         self._consult_forest(frame, boxes_of([]))
 
-    def learn(self, hands: Sequence[Floats], undecided: Boxes, elapsed_s: float) -> None:
+    def learn(self, hands: Sequence[Floats], undecided: Boxes, elapsed_s: float) -> Lesson | None:
         lessons = [ballot.lessons(hands, undecided) for ballot in self._ballots]
-        if lessons:
-            leaves, on_hand = (np.concatenate(part, axis=-1) for part in zip(*lessons, strict=True))
-            self.priors.learn(leaves, on_hand, elapsed_s)
+        if not lessons:
+            return None
+        leaves, on_hand = (np.concatenate(part, axis=-1) for part in zip(*lessons, strict=True))
+        self.priors.learn(leaves, on_hand, elapsed_s)
+        return leaves, on_hand
 
     def _propose(
         self, frame: Frame, motion: FloatImage, known: Boxes

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,6 +30,13 @@ OBJECT_CORNERS = 12
 OBJECT_CHOICE = 3  # corners found in an object's box for each that is followed
 
 _NOTHING = FlowField(np.empty((0, 2), np.float32), np.empty((0, 2), np.float32))
+
+
+class FlowSource(Protocol):
+    """Flow for one stream of frames, here or on a server."""
+
+    def estimate(self, before: Frame, after: Frame, regions: Boxes) -> FlowField | None:
+        """None if it could not be asked."""
 
 
 class FlowEstimator:
@@ -66,6 +74,15 @@ class FlowEstimator:
             np.concatenate([field.points for field in fields]),
             np.concatenate([field.vectors for field in fields]),
         )
+
+    def between(self, before: Frame, after: Frame, regions: ArrayLike | None = None) -> FlowField:
+        """As `estimate`, with regions and result in the pixels of the frames' sources."""
+        _check_same_size(before.source, after.source)
+        scale = before.to_source
+        boxes = None if regions is None else as_boxes(_checked_boxes(regions) / np.tile(scale, 2))
+        field = self.estimate(before, after, boxes)
+        half = np.float32(0.5)  # a point is the middle of its pixel
+        return FlowField((field.points + half) * scale - half, field.vectors * scale)
 
     def _within(
         self, before: Frame, after: Frame, box: tuple[int, int, int, int], is_object: bool
@@ -116,13 +133,7 @@ def sparse_flow(before_bgr: Image, after_bgr: Image, regions: ArrayLike | None =
         regions: Boxes in `before_bgr`, as x0, y0, x1, y1, to take the points from. See
             `FlowEstimator.estimate`.
     """
-    before, after = Frame(before_bgr), Frame(after_bgr)
-    _check_same_size(before.source, after.source)
-    scale = before.to_source
-    boxes = None if regions is None else as_boxes(_checked_boxes(regions) / np.tile(scale, 2))
-    field = FlowEstimator().estimate(before, after, boxes)
-    half = np.float32(0.5)  # a point is the middle of its pixel
-    return FlowField((field.points + half) * scale - half, field.vectors * scale)
+    return FlowEstimator().between(Frame(before_bgr), Frame(after_bgr), regions)
 
 
 def _thinned(points: Ints, count: int) -> Ints:

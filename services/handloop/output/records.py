@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +31,8 @@ def frame_record(result: FrameResult) -> Record:
         "width": result.width,
         "height": result.height,
         "hands": [_hand_record(hand) for hand in result.hands],
-        "events": list(result.events),
+        "events": [asdict(event) for event in result.events],
+        "gestures": asdict(result.gestures),
     }
 
 

@@ -1,1 +1,1 @@
-"""The gRPC server: thin adapters over the library."""
+"""The gRPC services: one thin adapter for each, and the server round them."""

@@ -1,81 +1,108 @@
-"""One process that serves tracking, health and reflection."""
+"""One process that runs some or all of the services, with health, reflection and metrics."""
 
 from __future__ import annotations
 
 import dataclasses
-import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from typing import Self
 
 import grpc
+import numpy as np
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
+from handloop.flow import sparse_flow
+from handloop.serving.auth import Tokens
+from handloop.serving.detection import DetectionService
+from handloop.serving.flow import FlowService
+from handloop.serving.gate import Gate
+from handloop.serving.metrics import Metrics, MetricsServer
 from handloop.serving.registry import SessionRegistry
 from handloop.serving.settings import ServerSettings
+from handloop.serving.streams import KINDS, SPARE, Streams
+from handloop.serving.trackers import Trackers
 from handloop.serving.tracking import TrackingService
+from handloop.serving.watching import Watchers
+from handloop.sessions.memory_store import MemoryStore
+from handloop.sessions.redis_store import RedisStore, connect
 from handloop.tracking.tracker import Tracker
 from handloop_client.address import Address
+from handloop_client.connection import KEEPALIVE
 from handloop_protos.limits import MAX_MESSAGE_BYTES
-from handloop_protos.v1 import tracking_pb2, tracking_pb2_grpc
+from handloop_protos.v1.detection_pb2_grpc import add_DetectionServiceServicer_to_server
+from handloop_protos.v1.flow_pb2_grpc import add_FlowServiceServicer_to_server
+from handloop_protos.v1.tracking_pb2_grpc import add_TrackingServiceServicer_to_server
 from handloop_types import BadInputError
 
-TRACKING_SERVICE = tracking_pb2.DESCRIPTOR.services_by_name["TrackingService"].full_name
-
-_SPARE_THREADS = 16  # a stream holds a thread, and health checks and takeovers need one too
-_STOP_GRACE_S = 0.5  # camera streams never end, so a longer wait would gain nothing
+_SPARE_THREADS = 32  # a stream holds a thread, and health checks and single calls need one too
+_STOP_GRACE_S = 1.5
 _OPTIONS = [
+    *KEEPALIVE,
     ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
     ("grpc.so_reuseport", 0),  # or a second server would silently share the port
-    # Pings free the session of a camera that vanished without closing its connection.
-    ("grpc.keepalive_time_ms", 20_000),
-    ("grpc.keepalive_timeout_ms", 20_000),
-    ("grpc.http2.ping_timeout_ms", 20_000),
-    ("grpc.http2.max_pings_without_data", 0),
-    ("grpc.http2.min_ping_interval_without_data_ms", 5_000),
+    ("grpc.http2.min_ping_interval_without_data_ms", 1_000),
+    # Clients look a name up again when a connection ages, and so find new replicas. Its streams
+    # go on.
+    ("grpc.max_connection_age_ms", 60_000),
 ]
+
+
+def service_name(service: str) -> str:
+    return f"handloop_protos.v1.{service.title()}Service"
 
 
 class Server:
     """Listens from the moment it is made, and is healthy once `warm_up` has returned.
 
     Attributes:
-        address: Where it listens, with the port filled in.
+        address: Where it listens, with the port filled in. So is `metrics_address`.
     """
 
     def __init__(self, settings: ServerSettings) -> None:
+        self.metrics, self._tokens = Metrics(), Tokens(settings.tokens)
+        self._settings, self._names = settings, list[str]()
         # Made first, so that a bad profile or model folder fails before the port is taken.
-        self._first_tracker = Tracker(settings.profile, models=settings.models)
-        self.sessions = SessionRegistry(settings)
-        self._warm = threading.Event()
-        self._health = health.HealthServicer()
-        self._set_health(health_pb2.HealthCheckResponse.NOT_SERVING)
-
-        threads = settings.max_sessions + _SPARE_THREADS
+        self._first_tracker = None
+        if settings.runs("tracking") or settings.runs("detection"):
+            self._first_tracker = Tracker(settings.profile, models=settings.models)
+        self._streams = Streams(settings.max_sessions, settings.idle_s, self.metrics)
+        threads = KINDS * (settings.max_sessions + SPARE) + _SPARE_THREADS
         self._server = grpc.server(
             ThreadPoolExecutor(threads, "handloop-serve"),
+            interceptors=[Gate(self._tokens, self.metrics)],
             options=_OPTIONS,
             maximum_concurrent_rpcs=threads,  # refuse a call rather than queue it behind streams
         )
-        tracking = TrackingService(self.sessions, settings.profile, self._warm)
-        tracking_pb2_grpc.add_TrackingServiceServicer_to_server(tracking, self._server)
-        health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
-        names = [TRACKING_SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME]
-        reflection.enable_server_reflection(names, self._server)
-        self.address = self._bind(Address.parse(settings.listen))
-        self._server.start()
+        self._health = health.HealthServicer()
+        self._closing = ExitStack()
+        with self._closing:
+            self.metrics_address = self._serve_metrics(settings.metrics)
+            self._closing.callback(lambda: self._server.stop(_STOP_GRACE_S).wait())
+            self._closing.callback(self._streams.stop)
+            self._add_services()
+            self._set_health(health_pb2.HealthCheckResponse.NOT_SERVING)
+            self.address = self._bind(Address.parse(settings.listen))
+            self._server.start()
+            self._closing = self._closing.pop_all()
 
     def warm_up(self) -> None:
         """Compile or load every kernel. Frames that arrive sooner wait."""
-        self._first_tracker.warm_up()
-        self._warm.set()
+        if self._first_tracker:
+            self._first_tracker.warm_up()
+            self._first_tracker = None
+        if self._settings.runs("flow"):
+            noise = np.random.default_rng(0).integers(0, 256, (96, 96), np.uint8)
+            for regions in (None, [8, 8, 80, 80]):
+                sparse_flow(noise, noise, regions)
+        self._streams.warm.set()
         self._set_health(health_pb2.HealthCheckResponse.SERVING)
 
     def stop(self) -> None:
+        """Say so, store every session, and then tell the streams to go elsewhere."""
         self._health.enter_graceful_shutdown()
-        stopped = self._server.stop(_STOP_GRACE_S)
-        self._warm.set()  # a stream that still waits would keep the process alive
-        stopped.wait()
+        self._streams.refuse_more()
+        self._closing.close()
 
     def __enter__(self) -> Self:
         return self
@@ -83,15 +110,58 @@ class Server:
     def __exit__(self, *_: object) -> None:
         self.stop()
 
+    def _add_services(self) -> None:
+        settings, server = self._settings, self._server
+        if settings.runs("tracking"):
+            add_TrackingServiceServicer_to_server(self._tracking(), server)
+        if settings.runs("detection"):
+            detection = DetectionService(settings, self._streams, self.metrics)
+            add_DetectionServiceServicer_to_server(detection, server)
+        if settings.runs("flow"):
+            add_FlowServiceServicer_to_server(FlowService(self._streams), server)
+        self._names = [
+            service_name(one) for one in ("tracking", "detection", "flow") if settings.runs(one)
+        ]
+        health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
+        names = [*self._names, health.SERVICE_NAME, reflection.SERVICE_NAME]
+        reflection.enable_server_reflection(names, server)
+
+    def _tracking(self) -> TrackingService:
+        settings, metrics, ttl_s = self._settings, self.metrics, self._settings.session_ttl_s
+        client = connect(settings.redis) if settings.redis else None
+        trackers = Trackers(settings, metrics)
+        self._closing.callback(trackers.close)
+        watchers = Watchers(client, metrics)
+        self._closing.callback(watchers.stop)
+        store = RedisStore(client, ttl_s) if client else MemoryStore(ttl_s)
+        registry = SessionRegistry(store, settings.max_sessions, metrics)
+        self._closing.callback(registry.stop)
+        return TrackingService(trackers, registry, watchers, self._streams, self._tokens, metrics)
+
+    def _serve_metrics(self, address: str | None) -> Address | None:
+        if address is None:
+            return None
+        server = MetricsServer(self.metrics, Address.parse(address), self._tokens)
+        self._closing.callback(server.stop)
+        return server.address
+
     def _bind(self, address: Address) -> Address:
+        settings = self._settings
         try:
-            return dataclasses.replace(address, port=self._server.add_insecure_port(str(address)))
+            if settings.tls_key and settings.tls_cert:
+                pair = settings.tls_key.read_bytes(), settings.tls_cert.read_bytes()
+                clients = settings.tls_client_ca.read_bytes() if settings.tls_client_ca else None
+                credentials = grpc.ssl_server_credentials([pair], clients, clients is not None)
+                port = self._server.add_secure_port(str(address), credentials)
+            else:
+                port = self._server.add_insecure_port(str(address))
         except RuntimeError as error:
             raise BadInputError(
-                f"cannot listen on {address}: the port is in use or not allowed, "
-                "or the host is not this machine"
+                f"cannot listen on {address}: the port is in use or not allowed, the host is not "
+                "this machine, or a TLS file is not in PEM form"
             ) from error
+        return dataclasses.replace(address, port=port)
 
     def _set_health(self, status: int) -> None:
-        for service in (health.OVERALL_HEALTH, TRACKING_SERVICE):
+        for service in (health.OVERALL_HEALTH, *self._names):
             self._health.set(service, status)

@@ -1,89 +1,147 @@
-"""The `Track` stream."""
+"""The `Track` and `Watch` streams."""
 
 from __future__ import annotations
 
 import logging
-import threading
+import time
+import uuid
 from collections.abc import Iterator
 
 import grpc
 
-from handloop.serving.registry import (
-    Lease,
-    OptionsDifferError,
-    ServerFullError,
-    SessionOptions,
-    SessionRegistry,
-    TakenOverError,
-)
+from handloop.serving import streams
+from handloop.serving.admin import SessionAdmin
+from handloop.serving.auth import Tokens
+from handloop.serving.metrics import Metrics
+from handloop.serving.refusal import stopping
+from handloop.serving.registry import Lease, SessionRegistry
+from handloop.serving.streams import Arrival, Stream, Streams, when_done
+from handloop.serving.trackers import Trackers
+from handloop.serving.watching import BACKLOG, Watchers
+from handloop.sessions.encoding import progress_of
+from handloop.sessions.session import Session
+from handloop.sessions.store import SessionKey
 from handloop_client.wire_images import image_from_message
-from handloop_protos.limits import check_session_id
+from handloop_protos.limits import MAX_COUNT, check_session_id
 from handloop_protos.results import result_to_message
-from handloop_protos.v1.tracking_pb2 import FrameError, SessionOpened, TrackRequest, TrackResponse
+from handloop_protos.v1 import tracking_pb2 as pb
 from handloop_protos.v1.tracking_pb2_grpc import TrackingServiceServicer
+from handloop_protos.v1.types_pb2 import FrameResult
 from handloop_types import BadInputError
 
-OPEN_WITHIN_S = 10.0  # until it has a session, a stream holds a thread that no limit counts
+_USUAL_OUTPUTS = pb.Outputs(landmarks=True, contour=True)
 
 _log = logging.getLogger(__name__)
 
 
-class TrackingService(TrackingServiceServicer):
-    def __init__(self, registry: SessionRegistry, profile: str, warm: threading.Event) -> None:
-        self._registry = registry
-        self._profile = profile
-        self._warm = warm
+class TrackingService(SessionAdmin, TrackingServiceServicer):
+    def __init__(
+        self,
+        trackers: Trackers,
+        registry: SessionRegistry,
+        watchers: Watchers,
+        open_streams: Streams,
+        tokens: Tokens,
+        metrics: Metrics,
+    ) -> None:
+        super().__init__(registry, tokens, trackers.forest)
+        self._trackers, self._watchers = trackers, watchers
+        self._streams, self._metrics = open_streams, metrics
 
     def Track(
-        self, request_iterator: Iterator[TrackRequest], context: grpc.ServicerContext
-    ) -> Iterator[TrackResponse]:
-        lease = self._open(request_iterator, context)
-        # A cancelled stream's generator is dropped, not resumed, so it cannot be left to clean up.
-        if not context.add_callback(lambda: self._registry.release(lease)):
-            self._registry.release(lease)
-        yield TrackResponse(opened=SessionOpened(resumed=lease.resumed, profile=self._profile))
-        self._warm.wait()
-        for request in request_iterator:
-            yield self._answer(request, lease, context)
-        self._registry.release(lease)  # before the client hears that the stream has ended
+        self, request_iterator: Iterator[pb.TrackRequest], context: grpc.ServicerContext
+    ) -> Iterator[pb.TrackResponse]:
+        stream: Stream[pb.TrackRequest] = self._streams.open("Track", context)
+        stream.read(request_iterator, live=lambda first: first.open.live)
+        first = stream.next(streams.OPEN_WITHIN_S)
+        if first is None or not first.item.HasField("open"):
+            raise BadInputError("a stream must start with `open`")
+        opening = first.item.open
+        outputs = opening.outputs if opening.HasField("outputs") else _USUAL_OUTPUTS
+        lease = self._open(opening, stream, context)
+        opened = pb.SessionOpened(resumed=lease.session.resumed, profile=self._trackers.profile)
+        yield pb.TrackResponse(opened=opened)
+        self._streams.warm.wait()
+        while arrival := stream.next(self._streams.idle_s):
+            response = self._answer(arrival, lease, outputs)
+            if lease.closed:  # its state has been handed on, perhaps without this frame
+                raise stream.mailbox.error or stopping()
+            yield response
+        self._registry.release(lease, wait=True)  # before the client hears that it has ended
 
-    def _open(self, requests: Iterator[TrackRequest], context: grpc.ServicerContext) -> Lease:
-        deadline = threading.Timer(OPEN_WITHIN_S, context.cancel)
-        deadline.start()
-        try:
-            first = next(requests, TrackRequest())
-        finally:
-            deadline.cancel()
-        try:
-            if not first.HasField("open"):
-                raise BadInputError("a stream must start with `open`")
-            if first.open.session_id:
-                check_session_id(first.open.session_id)
-            options = SessionOptions(first.open.mirror, first.open.seed)
-            return self._registry.acquire(first.open.session_id, options, context.cancel)
-        except BadInputError as error:
-            context.abort(grpc.StatusCode.INVALID_ARGUMENT, str(error))
-        except OptionsDifferError as error:
-            context.abort(grpc.StatusCode.FAILED_PRECONDITION, str(error))
-        except ServerFullError as error:
-            context.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, str(error))
+    def Watch(
+        self, request: pb.WatchRequest, context: grpc.ServicerContext
+    ) -> Iterator[pb.WatchResponse]:
+        key = self._key(request.session_id, context)
+        stream: Stream[FrameResult] = self._streams.open("Watch", context, BACKLOG, drops=True)
+        self._watchers.add(key, stream)
+        when_done(context, lambda: self._watchers.remove(key, stream))
+        context.send_initial_metadata((("watching", key.name),))
+        while arrival := stream.next(None):
+            yield pb.WatchResponse(result=arrival.item)
+
+    def _open(
+        self,
+        opening: pb.OpenSession,
+        stream: Stream[pb.TrackRequest],
+        context: grpc.ServicerContext,
+    ) -> Lease:
+        if opening.session_id:
+            check_session_id(opening.session_id)
+        seen = progress_of(opening.seen)
+        if max(vars(seen).values()) >= MAX_COUNT:
+            raise BadInputError("the counts in `seen` must be below 2**53")
+        # No client can name a private session: its key is not of the allowed form.
+        key = SessionKey(self._tokens.caller(context), opening.session_id or f"~{uuid.uuid4()}")
+        self._registry.check_room(key)
+        tracker = self._trackers.make(opening, lambda close: when_done(context, close))
+        tracker.advance(seen)
+        on_corrupt = self._metrics.store_errors.labels("corrupt").inc
+        session = Session(key, tracker, self._forest, on_corrupt)
+        lease = Lease(session, not opening.session_id, stream.end)
+        self._registry.acquire(lease)
+        when_done(context, lambda: self._registry.release(lease))
+        _log.info("Session opened", extra=session.log_fields | {"resumed": session.resumed})
+        return lease
 
     def _answer(
-        self, request: TrackRequest, lease: Lease, context: grpc.ServicerContext
-    ) -> TrackResponse:
+        self, arrival: Arrival[pb.TrackRequest], lease: Lease, outputs: pb.Outputs
+    ) -> pb.TrackResponse:
+        frames = self._metrics.frames
+        frames.labels("dropped").inc(arrival.dropped)
         try:
-            if not request.HasField("frame"):
-                raise BadInputError("the session is open; send a frame")
-            if not request.frame.HasField("time_s"):
-                raise BadInputError("the frame has no time_s")
-            result = lease.update(image_from_message(request.frame.image), request.frame.time_s)
+            result = self._track(arrival, lease)
         except BadInputError as error:
-            return TrackResponse(error=FrameError(message=str(error)))
-        except TakenOverError as error:
-            context.abort(grpc.StatusCode.CANCELLED, str(error))
+            frames.labels("refused").inc()
+            return pb.TrackResponse(
+                error=pb.FrameError(message=str(error), dropped=arrival.dropped)
+            )
         except Exception:
-            # The tracker stopped half way through a frame. Resuming it could fail for ever.
-            _log.exception("A frame failed, and its session was dropped")
-            self._registry.release(lease, keep=False)
-            context.abort(grpc.StatusCode.INTERNAL, "the tracker failed; see the server's log")
-        return TrackResponse(result=result_to_message(result))
+            self._registry.discard(lease)  # it stopped half way through a frame
+            raise
+        result.dropped, lease.hands = arrival.dropped, len(result.hands)
+        for hand in result.hands:
+            if not outputs.landmarks:
+                hand.ClearField("landmarks")
+            if not outputs.contour:
+                hand.ClearField("contour")
+        if not lease.private:
+            self._watchers.tell(lease.session.key, result)
+        frames.labels("degraded" if result.degraded else "tracked").inc()
+        self._metrics.latency.labels("tracking").observe(time.perf_counter() - arrival.arrived_s)
+        return pb.TrackResponse(result=result)
+
+    def _track(self, arrival: Arrival[pb.TrackRequest], lease: Lease) -> FrameResult:
+        if not arrival.item.HasField("frame"):
+            raise BadInputError("the session is open; send a frame")
+        frame, tracker = arrival.item.frame, lease.session.tracker
+        if not frame.HasField("time_s"):
+            raise BadInputError("the frame has no time_s")
+        started_s = time.perf_counter()
+        image = image_from_message(frame.image)
+        stages = {"queue": started_s - arrival.arrived_s, "decode": time.perf_counter() - started_s}
+        with lease.session.busy:
+            result = tracker.update(image, frame.time_s)
+        for stage, seconds in (stages | tracker.stopwatch.seconds).items():
+            self._metrics.stages.labels(stage).observe(seconds)
+        return result_to_message(result)

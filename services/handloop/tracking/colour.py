@@ -56,6 +56,13 @@ class ColourModels:
             self.slow += (1 - math.exp(-elapsed_s / SLOW_S)) * (counts[::2] - self.slow)
             hues = counts[:2].reshape(2, BINS, BINS).sum(axis=2)
             self.fast += (1 - math.exp(-elapsed_s / FAST_S)) * (hues - self.fast)
+        self._mix()
+
+    def replace(self, slow: Floats, fast: Floats, trust: float) -> None:
+        self.slow[:], self.fast[:], self.trust = slow, fast, trust
+        self._mix()
+
+    def _mix(self) -> None:
         slow, fast = _posterior(self.slow), np.repeat(_posterior(self.fast), BINS)
         self.adaptive = np.float32(self.trust) * (SLOW_SHARE * slow + FAST_SHARE * fast)
 

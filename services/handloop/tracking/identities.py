@@ -4,12 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from handloop.detection.finder import Sighting
 from handloop.imaging.boxes import as_boxes
 from handloop.tracking.association import distances
+from handloop.tracking.memory import KnownHand
 from handloop.tracking.track import State, Track
 
 MEMORY_S, BEHIND_MEMORY_S = 1.5, 3.0  # the second for a hand that went behind something
 BY_SIDE = 2.0  # hand sizes that being the other hand of the pair counts as
+HANDOVER_S = 1.0  # taken to have passed since another tracker last saw its hands
 REACH, REACH_PER_S = 1.5, 6.0  # hand sizes that a lost hand may have moved
 
 
@@ -30,6 +35,12 @@ class Identities:
             if track.state is State.CORRECT and track.id is None:
                 track.id = self._claim(track, tracks, now_s)
         return [track for track in tracks if track.state is not State.INCORRECT]
+
+    def expect(self, hand: KnownHand, now_s: float, rng: np.random.Generator) -> None:
+        """Keep an ID for a hand that another tracker followed until a moment ago."""
+        track = Track(Sighting(hand.box, 1.0), now_s - HANDOVER_S, rng)
+        track.id, track.readings.rightness, track.cover.behind = hand.id, hand.rightness, True
+        self.lost.append(track)
 
     def _claim(self, newcomer: Track, tracks: Sequence[Track], now_s: float) -> int:
         """The ID of the nearest hand that has gone missing within reach, or a fresh one."""

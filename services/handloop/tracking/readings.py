@@ -34,6 +34,10 @@ class Readings:
     def rightness(self) -> float:
         return 0.5 + self._side_evidence / (2 * SIDE_MEMORY)
 
+    @rightness.setter
+    def rightness(self, value: float) -> None:
+        self._side_evidence = (value - 0.5) * 2 * SIDE_MEMORY
+
     def side_conflict(self, rightness: float) -> float:
         """From 0 to 1: how surely a hand of this rightness is not the one that was read."""
         return max(0.0, (1 - 2 * self.rightness) * (2 * rightness - 1))

@@ -35,6 +35,7 @@ SLIPPED = 0.5  # a track that scores less than this of its best has slipped off 
 HIDDEN_PATIENCE = 0.3  # of the time for which other hands in doubt are reported
 CLEAR_SCORE = 0.6  # of its best
 HELD_S = 1.2  # for this long, its context stands in for a hand that is hidden
+BLIND_S = 3.0
 STILL = 0.25  # of the motion cue
 _NO_SHIFT = np.zeros(2, np.float32), np.full(2, UNKNOWN, np.float32)
 
@@ -138,7 +139,8 @@ class Track:
             None if pose.landmarks is None else (pose.landmarks[0] - place.centre) / place.hand_size
         )
         if own.studied_s > before_s and (wrist is not None or context.ready):
-            likelihoods = arm_likelihoods(own.map, wrist, pose.angle)
+            skin = place.sample(self.window.skin, self.window.step, self.window.origin)
+            likelihoods = arm_likelihoods(own.template, skin, wrist, pose.angle)
             self.arm = self.filter.turn_arms(likelihoods, min(now_s - before_s, 1))
 
     def stretch(self, factors: Floats) -> None:
@@ -223,6 +225,13 @@ class Track:
         if self.hidden and self.hint:
             patience_s = HELD_S
         return self.id is not None and now_s - self.trusted_s <= patience_s
+
+    def excuse(self, now_s: float) -> bool:
+        """While nothing can look for a hand, flow and colour alone keep it, for a while."""
+        if self.id is None or self.sighting or now_s - self._seen_s > BLIND_S:
+            return False
+        self.state, self.trusted_s = State.UNCERTAIN, now_s
+        return True
 
     def judge(self, belief: float, awaited: bool, settings: Settings, now_s: float) -> None:
         """Much evidence confirms a track, and little keeps it (thesis fig. 4.15).

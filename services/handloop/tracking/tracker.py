@@ -11,23 +11,25 @@ import numpy as np
 from handloop.context.arm import arm_likelihoods
 from handloop.context.learner import ContextLearner
 from handloop.detection.detector import make_finder
-from handloop.detection.finder import Query, Sighting, boxes_of
-from handloop.flow import FlowEstimator
+from handloop.detection.finder import Query, Sighting, Surveyor, boxes_of
+from handloop.flow.estimator import FlowEstimator, FlowSource
 from handloop.imaging.arrays import Image
 from handloop.imaging.boxes import as_boxes
 from handloop.imaging.frame import Frame
 from handloop.imaging.skin import SkinModel
-from handloop.profiles import DEFAULT_PROFILE
+from handloop.profiles import DEFAULT_PROFILE, check_profile
 from handloop.tracking.association import assign, doubles, mark_crossings
 from handloop.tracking.clock import Clock
 from handloop.tracking.colour import ColourModels
 from handloop.tracking.cues import DYNAMIC, MOTION, Cues
 from handloop.tracking.history import TemporalTree
 from handloop.tracking.identities import Identities
+from handloop.tracking.memory import KnownHand, Learning, Memory, Progress
 from handloop.tracking.report import report_hand
 from handloop.tracking.settings import SETTINGS, Settings
+from handloop.tracking.stopwatch import Stopwatch
 from handloop.tracking.track import State, Track
-from handloop_types import FrameResult
+from handloop_types import FrameResult, Gestures
 
 IN_VIEW = 0.35  # a track with less of its box in the picture has left
 HURRY = 0.4  # of the usual time between searches, while a hand is in doubt
@@ -43,6 +45,7 @@ class Tracker:
         mirror: Whether the frames are mirrored, as in a selfie view. It swaps left and right.
         context_masks: Whether each hand comes with its context mask.
         settings: Replaces the profile's own.
+        finder, flow: Stand in for detection and flow in this process.
     """
 
     def __init__(
@@ -54,8 +57,11 @@ class Tracker:
         mirror: bool = False,
         context_masks: bool = False,
         settings: Settings | None = None,
+        finder: Surveyor | None = None,
+        flow: FlowSource | None = None,
     ) -> None:
-        self.finder = make_finder(profile, models)
+        check_profile(profile)
+        self.finder = finder or make_finder(profile, models)
         self._profile, self._models, self._mirror = profile, models, mirror
         self.context_masks = context_masks
         self._settings = settings or SETTINGS[profile]
@@ -63,33 +69,75 @@ class Tracker:
         self.colours = ColourModels(SkinModel.load(models))
         self._rng = np.random.default_rng(seed)
         self._context = ContextLearner(self.colours.static, self._rng.spawn(1)[0])
-        self._clock, self._identities, self._flow = Clock(), Identities(), FlowEstimator()
+        self._clock, self._identities, self._flow = Clock(), Identities(), flow or FlowEstimator()
         self._cues = Cues(1, 1)
         self._previous: Frame | None = None
         self._searched_s = -math.inf
-        self._frames = 0
+        self._size = 0, 0
+        self._frames = self._last_event = 0
+        self._degraded: list[str] = []
+        self.stopwatch = Stopwatch()
+        """What each stage of the last frame took."""
         self.tracks: list[Track] = []
         """Candidates too, oldest first."""
 
     def update(self, frame_bgr: Image, time_s: float) -> FrameResult:
         """Take the next frame: uint8 of any size. After BadInputError the session is unchanged."""
+        lap, self._degraded = self.stopwatch.start(), []
         frame = Frame(frame_bgr, relight=True)
         self._clock.tick(time_s)
         self._observe(frame)
+        lap("observe")
         self._predict_tracks(frame)
+        lap("context")
         since_search_s = self._clock.now_s - self._searched_s
         hurry = HURRY if self._missing_a_hand() else 1
         search = since_search_s >= hurry * self._settings.search_every_s
         self._start_tracks(self._sight_tracks(frame, search))
+        lap("detection")
         self._follow_tracks(frame)
         self._judge_tracks(frame)
+        lap("particles")
         self._learn(min(since_search_s, 0.5) if search else None)
+        lap("learning")
         self._previous = frame
-        return self._report(frame, float(time_s))
+        result = self._report(frame, float(time_s))
+        lap("report")
+        return result
+
+    def memory(self) -> Memory:
+        """A copy of what another tracker would need to go on from here."""
+        known = self.tracks + self._identities.lost
+        hands = [KnownHand(t.id, t.box, t.readings.rightness) for t in known if t.id]
+        progress = Progress(self._identities.next_id - 1, self._last_event, self._frames)
+        return Memory(progress, Learning.of(self.colours, self.finder.priors), self._size, hands)
+
+    def recall(self, memory: Memory) -> None:
+        """Take on another tracker's learning and, if no frame has come yet, its hands."""
+        self.advance(memory.progress)
+        memory.learning.add_to(self.colours, self.finder.priors)
+        if self._previous is None:
+            self._size, self._identities.lost = memory.size, []
+            for hand in memory.hands:
+                self._identities.expect(hand, self._clock.now_s, self._rng)
+
+    def advance(self, progress: Progress) -> None:
+        """Never again give out an ID or a number that has been seen."""
+        self._identities.next_id = max(self._identities.next_id, progress.hand_id + 1)
+        self._last_event = max(self._last_event, progress.event)
+        self._frames = max(self._frames, progress.frames)
+
+    def forget(self) -> None:
+        """Drop the hands and all that was learned. The counts go on."""
+        self.tracks, self._identities.lost, self._previous = [], [], None
+        self.colours = ColourModels(SkinModel.load(self._models))
+        self._context = ContextLearner(self.colours.static, self._rng.spawn(1)[0])
+        self.finder.priors.replace(np.zeros(1, np.float32), np.zeros(1))
 
     def warm_up(self) -> None:
         """Compile or load every kernel now, so that no frame waits. The session is untouched."""
-        spare = Tracker(self._profile, models=self._models)
+        finder = make_finder(self._profile, self._models)
+        spare = Tracker(self._profile, models=self._models, finder=finder)
         noise = np.random.default_rng(0).integers(0, 256, (30, 40, 3), np.uint8)
         image, box = cv2.resize(noise, (320, 240)), as_boxes([90, 90, 140, 140])[0]
         for index in range(5):
@@ -99,8 +147,9 @@ class Tracker:
             spare.update(np.roll(image, index, axis=1), index / 5)
         spare.colours.learn([(track.window.cells, track.outline.mask)], 1)
         spare._context.warm_up()
-        track.filter.turn_arms(arm_likelihoods(track.surroundings.map, None, 0), 1)
-        spare.finder.warm_up(Frame(image))
+        blank = track.surroundings.map
+        track.filter.turn_arms(arm_likelihoods(blank, blank, None, 0), 1)
+        finder.warm_up(Frame(image))
 
     def _missing_a_hand(self) -> bool:
         return any(track.id and track.state is State.UNCERTAIN for track in self.tracks)
@@ -108,12 +157,11 @@ class Tracker:
     def _observe(self, frame: Frame) -> None:
         if self._clock.step_s > LONGEST_GAP_S:
             self.tracks = []
-        previous = self._previous
-        if previous is None or previous.image.shape != frame.image.shape:
-            if previous is not None:
-                stretch = np.array([frame.width / previous.width, frame.height / previous.height])
-                for track in self.tracks + self._identities.lost:
-                    track.stretch(stretch.astype(np.float32))
+        size = frame.width, frame.height
+        if self._previous is None or size != self._size:
+            for track in self.tracks + self._identities.lost if all(self._size) else ():
+                track.stretch(np.divide(size, self._size, dtype=np.float32))
+            self._size = size
             self._cues = Cues(frame.width, frame.height)
             self._previous, self._searched_s = None, -math.inf
         hands = as_boxes([track.box for track in self.tracks if track.id is not None])
@@ -125,11 +173,13 @@ class Tracker:
         flow = None
         if self.tracks and self._previous is not None and self._settings.use_flow:
             regions = as_boxes([track.box for track in self.tracks])
-            flow = self._flow.estimate(self._previous, frame, regions)
+            if (flow := self._flow.estimate(self._previous, frame, regions)) is None:
+                self._degraded.append("flow")
         for track in self.tracks:
             track.predict(flow, self._clock.step_s)
-            if self._settings.use_context:
-                track.consult(self._context, frame, self._clock.now_s)
+        self.stopwatch.lap("flow")
+        for track in self.tracks if self._settings.use_context else ():
+            track.consult(self._context, frame, self._clock.now_s)
 
     def _sight_tracks(self, frame: Frame, search: bool) -> list[Sighting]:
         """Give each track its sighting, and return the rest."""
@@ -148,6 +198,8 @@ class Tracker:
             settings.use_leaf_priors,
         )
         survey = self.finder.survey(frame, query)
+        if survey.blind:
+            self._degraded.append("detection")
         self._cues.take_votes(survey.votes)
         good = [found for found in survey.sightings if found.score >= settings.follow_score]
         return assign(asked, good, boxes_of(carried))
@@ -170,7 +222,8 @@ class Tracker:
                 belief = self._tree.belief(track.history.features())
             else:
                 belief = track.usual_score if track.sighting else 0.0
-            track.judge(belief, awaited, self._settings, self._clock.now_s)
+            if not ("detection" in self._degraded and track.excuse(self._clock.now_s)):
+                track.judge(belief, awaited, self._settings, self._clock.now_s)
             if frame.share_in_view(track.box) < IN_VIEW:
                 track.state = State.INCORRECT
         for track in doubles(self.tracks):
@@ -182,6 +235,7 @@ class Tracker:
         sure = [track for track in self.tracks if track.state is State.CORRECT and not track.hidden]
         for track in sure if self._settings.use_context else ():
             track.study(self._context, self._clock.now_s)
+        self.stopwatch.lap("context")
         if self._settings.use_colour_learning:
             samples = [(track.window.cells, track.outline.mask) for track in sure]
             self.colours.learn(samples, self._clock.step_s)
@@ -198,4 +252,13 @@ class Tracker:
         self._frames += 1
         height, width = frame.source.shape[:2]
         ordered = sorted(filter(None, hands), key=lambda hand: hand.id)
-        return FrameResult(self._frames - 1, time_s, width, height, tuple(ordered))
+        return FrameResult(
+            self._frames - 1,
+            time_s,
+            width,
+            height,
+            tuple(ordered),
+            (),
+            Gestures(last_event=self._last_event),
+            tuple(self._degraded),
+        )

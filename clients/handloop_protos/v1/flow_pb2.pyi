@@ -1,0 +1,27 @@
+from handloop_protos.v1 import types_pb2 as _types_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class FlowRequest(_message.Message):
+    __slots__ = ("before", "after", "regions", "unscaled")
+    BEFORE_FIELD_NUMBER: _ClassVar[int]
+    AFTER_FIELD_NUMBER: _ClassVar[int]
+    REGIONS_FIELD_NUMBER: _ClassVar[int]
+    UNSCALED_FIELD_NUMBER: _ClassVar[int]
+    before: _types_pb2.Image
+    after: _types_pb2.Image
+    regions: _containers.RepeatedCompositeFieldContainer[_types_pb2.Box]
+    unscaled: bool
+    def __init__(self, before: _Optional[_Union[_types_pb2.Image, _Mapping]] = ..., after: _Optional[_Union[_types_pb2.Image, _Mapping]] = ..., regions: _Optional[_Iterable[_Union[_types_pb2.Box, _Mapping]]] = ..., unscaled: bool = ...) -> None: ...
+
+class FlowResponse(_message.Message):
+    __slots__ = ("points", "vectors")
+    POINTS_FIELD_NUMBER: _ClassVar[int]
+    VECTORS_FIELD_NUMBER: _ClassVar[int]
+    points: _types_pb2.Points
+    vectors: _types_pb2.Points
+    def __init__(self, points: _Optional[_Union[_types_pb2.Points, _Mapping]] = ..., vectors: _Optional[_Union[_types_pb2.Points, _Mapping]] = ...) -> None: ...

@@ -1,0 +1,3 @@
+"""The measurements of `handloop bench`. Each yields rows of named figures."""
+
+Row = dict[str, float | str]

@@ -1,0 +1,146 @@
+"""What serving adds to the library, how many cameras it holds, and whether it stays flat."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import partial
+
+import numpy as np
+
+from handloop.evaluation.bench import Row
+from handloop.evaluation.bench.clips import FPS, JPEG_QUALITY, Bench, to_and_fro
+from handloop.evaluation.bench.library import time_clips
+from handloop.evaluation.bench.processes import Process, Redis, Worker, eventually
+from handloop.imaging.arrays import Image
+from handloop_client import Client
+from handloop_client.pipeline import Pending
+from handloop_client.wire_images import image_from_message, image_to_message
+
+SOAK_FRAMES, SOAK_SESSIONS, SOAK_ROUNDS = 100_000, 1000, 5
+
+
+def overhead(bench: Bench) -> Iterator[Row]:
+    """CPU time of every process for a JPEG frame, beside the library on the same frames."""
+    clips = bench.clips()
+    count, started_s = sum(map(len, clips)), time.process_time()
+    jpegs = [[image_to_message(image, JPEG_QUALITY) for image in clip] for clip in clips]
+    encoded_s = time.process_time()
+    decoded = [[image_from_message(jpeg) for jpeg in clip] for clip in jpegs]
+    encode_ms, decode_ms = np.diff([started_s, encoded_s, time.process_time()]) * 1e3 / count
+    for split in (False, True):
+        with _deployment(bench, split) as (address, processes), Client(address) as client:
+            _play(client, clips[:1])
+            rounds = []
+            for _ in range(3):  # by turns, since a machine's speed drifts
+                library_ms = float(time_clips(bench, decoded)["cpu_ms"])
+                before = _cpu_s(processes), time.process_time()
+                _play(client, clips)
+                spent = np.subtract((_cpu_s(processes), time.process_time()), before) * 1e3 / count
+                rounds.append([library_ms, spent[0], spent[0] - library_ms, spent[1] - encode_ms])
+        library_ms, servers_ms, added_ms, sdk_ms = np.median(rounds, axis=0).tolist()
+        row: Row = {"deployment": "split" if split else "one process", "library_ms": library_ms}
+        row |= {"servers_ms": servers_ms, "added_ms": added_ms, "of_it_decoding_ms": decode_ms}
+        yield row | {"encoding_ms": encode_ms, "sdk_beyond_it_ms": sdk_ms}
+
+
+def load(bench: Bench) -> Iterator[Row]:
+    """Live cameras at 30 frames a second on one process, with this one as the load."""
+    clips = bench.clips()
+    with Worker(bench.folder, *bench.options, f"--max-sessions={max(bench.cameras)}") as worker:
+        worker.ready()
+        for count in bench.cameras:
+            before_s, start_s = _cpu_s([worker]), time.perf_counter() + 0.5
+            camera = partial(_camera, worker.address, bench.seconds)
+            with ThreadPoolExecutor(count) as pool:
+                starts = [start_s + index / count / FPS for index in range(count)]
+                each = pool.map(camera, starts, (clips[i % len(clips)] for i in range(count)))
+                waits = np.concatenate(list(each))
+            p50, p99 = 1e3 * np.nanpercentile(waits, [50, 99])
+            row: Row = {"cameras": count, "p50_ms": p50, "p99_ms": p99}
+            row["dropped_percent"] = 100 * float(np.isnan(waits).mean())
+            row["server_cores"] = (_cpu_s([worker]) - before_s) / bench.seconds
+            yield row | {"server_mb": worker.usage.memory_info().rss / 1e6}
+
+
+def failover(bench: Bench) -> Iterator[Row]:
+    """From killing a session's worker to its next result, from another."""
+    clip = bench.clips()[0]
+    with Redis(bench.folder) as store, ExitStack() as stack:
+        options = [*bench.options, f"--redis={store.url}"]
+        pair = [stack.enter_context(Worker(bench.folder, *options)).ready() for _ in range(2)]
+        with Client([worker.address for worker in pair]) as client, client.session("a") as session:
+            for index, image in enumerate(clip):
+                session.update(image, index / FPS)
+            eventually(client.list_sessions)
+            started_s = time.perf_counter()
+            next(worker for worker in pair if worker.address == session.address).kill()
+            session.update(clip[-1], len(clip) / FPS)
+            yield {"resumed": str(session.resumed), "ms": 1e3 * (time.perf_counter() - started_s)}
+
+
+def soak(bench: Bench) -> Iterator[Row]:
+    """100,000 small frames on one session, while 1,000 others come and go. It takes minutes."""
+    clip, frames = bench.clips((320, 240))[0], 0
+    with (
+        Redis(bench.folder) as store,
+        Worker(bench.folder, *bench.options, f"--redis={store.url}", "--session-ttl-s=3") as worker,
+        Client(worker.ready().address) as client,
+        client.session("long") as session,
+    ):
+        for turn in range(1, SOAK_ROUNDS + 1):
+            for index in range(SOAK_SESSIONS // SOAK_ROUNDS):
+                abandoned = client.session(f"{turn}-{index}")
+                abandoned.update(clip[0], 0)
+                abandoned.give_up()
+            while frames < turn * SOAK_FRAMES // SOAK_ROUNDS:
+                session.submit(clip[to_and_fro(len(clip), frames)], frames / FPS)
+                frames += 1
+            row: Row = {"frames": frames, "abandoned": turn * SOAK_SESSIONS // SOAK_ROUNDS}
+            row |= {
+                "mb": worker.usage.memory_info().rss / 1e6,
+                "threads": worker.usage.num_threads(),
+            }
+            yield row | {"redis_keys": store.client.dbsize(), "series": len(worker.samples())}
+
+
+@contextmanager
+def _deployment(bench: Bench, split: bool) -> Iterator[tuple[str, list[Process]]]:
+    with ExitStack() as stack:
+        processes: list[Process] = []
+        options = list(bench.options)
+        for name in ("detection", "flow") if split else ():
+            part = stack.enter_context(Worker(bench.folder, *bench.options, f"--only={name}"))
+            processes.append(part.ready())
+            options += ["--only=tracking", f"--{name}={part.address}"]
+        front = stack.enter_context(Worker(bench.folder, *options)).ready()
+        yield front.address, [*processes, front]
+
+
+def _cpu_s(processes: Sequence[Process]) -> float:
+    return sum(sum(process.usage.cpu_times()[:2]) for process in processes)
+
+
+def _play(client: Client, clips: Sequence[Sequence[Image]]) -> None:
+    for clip in clips:
+        with client.session(f"at-{time.monotonic_ns()}", jpeg_quality=JPEG_QUALITY) as session:
+            for index, image in enumerate(clip):
+                session.update(image, index / FPS)
+
+
+def _camera(address: str, seconds: float, start_s: float, clip: Sequence[Image]) -> list[float]:
+    """Each frame's wait from when it was due to be taken, or NaN if it was dropped."""
+    waits: list[float] = []
+
+    def note(due_s: float, future: Pending) -> None:
+        waits.append(time.perf_counter() - due_s if future.result() else np.nan)
+
+    with Client(address) as client, client.session(live=True, jpeg_quality=JPEG_QUALITY) as session:
+        for index in range(round(seconds * FPS)):
+            due_s = start_s + index / FPS
+            time.sleep(max(due_s - time.perf_counter(), 0))
+            future = session.submit(clip[to_and_fro(len(clip), index)], index / FPS)
+            future.add_done_callback(partial(note, due_s))
+    return waits

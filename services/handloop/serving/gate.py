@@ -1,0 +1,65 @@
+"""What every call passes through: its token is checked, and its failure gets a status."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import grpc
+from grpc_health.v1 import health
+
+from handloop.serving.auth import Tokens
+from handloop.serving.metrics import Metrics
+from handloop.serving.refusal import status_of
+
+_log = logging.getLogger(__name__)
+
+
+class Gate(grpc.ServerInterceptor):
+    def __init__(self, tokens: Tokens, metrics: Metrics) -> None:
+        self._tokens, self._metrics = tokens, metrics
+
+    def intercept_service(
+        self, continuation: Callable[[Any], Any], handler_call_details: grpc.HandlerCallDetails
+    ) -> Any:
+        handler = continuation(handler_call_details)
+        # Probes have no token, and health gives nothing away.
+        if handler is None or handler_call_details.method.startswith(f"/{health.SERVICE_NAME}/"):
+            return handler
+        kind = "_".join(
+            "stream" if streaming else "unary"
+            for streaming in (handler.request_streaming, handler.response_streaming)
+        )
+        method = getattr(handler, kind)
+
+        def single(request: Any, context: grpc.ServicerContext) -> Any:
+            with self._statuses(context):
+                self._tokens.caller(context)
+                return method(request, context)
+
+        def streamed(request: Any, context: grpc.ServicerContext) -> Iterator[Any]:
+            with self._statuses(context):
+                self._tokens.caller(context)
+                yield from method(request, context)
+
+        return getattr(grpc, f"{kind}_rpc_method_handler")(
+            streamed if handler.response_streaming else single,
+            handler.request_deserializer,
+            handler.response_serializer,
+        )
+
+    @contextmanager
+    def _statuses(self, context: grpc.ServicerContext) -> Iterator[None]:
+        try:
+            yield
+        except grpc.RpcError:  # the client has gone
+            return
+        except Exception as error:
+            code, message = status_of(error), str(error)
+            if code is None:
+                _log.exception("A call failed")
+                code, message = grpc.StatusCode.INTERNAL, "the server failed; see its log"
+            self._metrics.refusals.labels(code.name).inc()
+            context.abort(code, message)

@@ -1,0 +1,83 @@
+"""What a server tells Prometheus. No label takes its value from a client."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterable
+from typing import Any
+from wsgiref.simple_server import WSGIRequestHandler, make_server
+
+import prometheus_client as prometheus
+from prometheus_client.exposition import ThreadingWSGIServer
+
+from handloop.serving.auth import Tokens
+from handloop_client.address import Address
+from handloop_types import BadInputError
+
+_BUCKETS_S = (0.0002, 0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.035, 0.05, 0.1, 0.25, 1)
+
+
+class Metrics:
+    def __init__(self) -> None:
+        self.registry = prometheus.CollectorRegistry()
+        prometheus.ProcessCollector(registry=self.registry)
+        own: dict[str, Any] = {"namespace": "handloop", "registry": self.registry}
+        self.stages = prometheus.Histogram(
+            "stage_seconds", "Time in each stage of a frame", ["stage"], buckets=_BUCKETS_S, **own
+        )
+        self.latency = prometheus.Histogram(
+            "frame_seconds", "From arrival to answer", ["service"], buckets=_BUCKETS_S, **own
+        )
+        self.frames = prometheus.Counter("frames", "Frames sent to tracking", ["outcome"], **own)
+        self.sessions = prometheus.Gauge("sessions", "Sessions with a stream", **own)
+        self.capacity = prometheus.Gauge("sessions_limit", "The most there may be", **own)
+        self.unsaved = prometheus.Gauge("sessions_unsaved", "Closed, and not yet stored", **own)
+        self.hands = prometheus.Gauge("hands", "Hands in the sessions' latest frames", **own)
+        self.streams = prometheus.Gauge("streams", "Open streams", ["method"], **own)
+        self.refusals = prometheus.Counter("refusals", "Calls ended with an error", ["code"], **own)
+        self.store_errors = prometheus.Counter("store_errors", "Redis's failures", ["kind"], **own)
+        self.upstream_errors = prometheus.Counter(
+            "upstream_errors", "Failed calls to detection or flow", ["service"], **own
+        )
+        # From zero, so that a rate sees the first of each.
+        for counter, values in (
+            (self.frames, ("tracked", "degraded", "dropped", "refused")),
+            (self.store_errors, ("unavailable", "corrupt", "lost", "publish")),
+            (self.upstream_errors, ("detection", "flow")),
+            (self.refusals, ("RESOURCE_EXHAUSTED", "UNAUTHENTICATED", "INTERNAL")),
+        ):
+            for value in values:
+                counter.labels(value)
+
+
+class MetricsServer:
+    """Serves them over HTTP, to token holders if there are tokens."""
+
+    def __init__(self, metrics: Metrics, address: Address, tokens: Tokens) -> None:
+        page = prometheus.make_wsgi_app(metrics.registry)
+
+        def guarded(request: dict[str, Any], respond: Any) -> Iterable[bytes]:
+            if tokens.tenant(request.get("HTTP_AUTHORIZATION", "")) is None:
+                respond("401 Unauthorized", [("WWW-Authenticate", "Bearer")])
+                return []
+            return page(request, respond)
+
+        try:
+            self._http = make_server(
+                address.host, address.port, guarded, ThreadingWSGIServer, _Quiet
+            )
+        except OSError as error:
+            raise BadInputError(f"cannot serve metrics on {address}: {error.strerror}") from error
+        self.address = Address(address.host, self._http.server_port)
+        threading.Thread(target=self._http.serve_forever, args=(0.1,), daemon=True).start()
+
+    def stop(self) -> None:
+        self._http.shutdown()
+        self._http.server_close()
+
+
+class _Quiet(WSGIRequestHandler):
+    timeout = 10
+
+    def log_message(self, *_: Any) -> None:
+        """A line for every scrape would bury the log."""

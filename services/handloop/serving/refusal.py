@@ -1,0 +1,38 @@
+"""Ending a call with a status."""
+
+from __future__ import annotations
+
+import grpc
+
+from handloop.sessions.encoding import CorruptRecordError, LaterFormatError
+from handloop.sessions.store import StoreError
+from handloop_types import BadInputError, HandloopError
+
+_CODES = {
+    BadInputError: grpc.StatusCode.INVALID_ARGUMENT,
+    StoreError: grpc.StatusCode.UNAVAILABLE,
+    LaterFormatError: grpc.StatusCode.FAILED_PRECONDITION,
+    CorruptRecordError: grpc.StatusCode.DATA_LOSS,
+}
+
+
+class Refusal(HandloopError):
+    def __init__(self, code: grpc.StatusCode, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+def status_of(error: Exception) -> grpc.StatusCode | None:
+    """None for an error that nobody raised on purpose."""
+    if isinstance(error, Refusal):
+        return error.code
+    return next((code for kind, code in _CODES.items() if isinstance(error, kind)), None)
+
+
+def full(limit: int, what: str) -> Refusal:
+    message = f"the server is at its limit of {limit} {what}; try later, or raise --max-sessions"
+    return Refusal(grpc.StatusCode.RESOURCE_EXHAUSTED, message)
+
+
+def stopping() -> Refusal:
+    return Refusal(grpc.StatusCode.UNAVAILABLE, "the server is stopping")

@@ -1,0 +1,64 @@
+"""Making each session's tracker, with detection and flow here or on other servers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from handloop.detection.forest import Forest
+from handloop.serving.metrics import Metrics
+from handloop.serving.remote import RemoteFlow, RemoteSurveyor
+from handloop.serving.settings import ServerSettings
+from handloop.serving.upstream import Upstream
+from handloop.tracking.tracker import Tracker
+from handloop_client.connection import Connection, Tls, read_token
+from handloop_protos.v1.detection_pb2_grpc import DetectionServiceStub
+from handloop_protos.v1.flow_pb2 import FlowRequest
+from handloop_protos.v1.flow_pb2_grpc import FlowServiceStub
+from handloop_protos.v1.tracking_pb2 import OpenSession
+
+FLOW_SHARE = 1 / 3  # of a frame's deadline; detection has the rest
+
+
+class Trackers:
+    def __init__(self, settings: ServerSettings, metrics: Metrics) -> None:
+        self.profile, self.forest = settings.profile, Forest.load(settings.models)
+        self._settings, self._errors = settings, metrics.upstream_errors
+        token = read_token(settings.upstream_token_file) if settings.upstream_token_file else None
+        tls = None
+        if settings.upstream_ca:
+            tls = Tls(settings.upstream_ca, settings.tls_cert, settings.tls_key)
+        self._detection, self._flow = (
+            Connection(address, token, tls) if address else None
+            for address in (settings.detection, settings.flow)
+        )
+
+    def make(self, opening: OpenSession, on_end: Callable[[Callable[[], None]], None]) -> Tracker:
+        """`on_end` is given what has to be closed with the session's stream."""
+        deadline_s, finder, flow = self._settings.deadline_ms / 1000, None, None
+        if self._detection:
+            survey = DetectionServiceStub(self._detection.channel).Survey
+            greeting = RemoteSurveyor.greeting(self.profile, self.forest)
+            wait_s = (1 - FLOW_SHARE) * deadline_s
+            upstream = Upstream(
+                "detection", self._detection, survey, greeting, wait_s, self._errors
+            )
+            on_end(upstream.close)
+            finder = RemoteSurveyor(upstream, self.forest)
+        if self._flow:
+            method, wait_s = FlowServiceStub(self._flow.channel).Flow, FLOW_SHARE * deadline_s
+            source = Upstream("flow", self._flow, method, FlowRequest(), wait_s, self._errors)
+            on_end(source.close)
+            flow = RemoteFlow(source)
+        return Tracker(
+            self.profile,
+            models=self._settings.models,
+            seed=opening.seed,
+            mirror=opening.mirror,
+            context_masks=opening.outputs.context,
+            finder=finder,
+            flow=flow,
+        )
+
+    def close(self) -> None:
+        for connection in filter(None, (self._detection, self._flow)):
+            connection.close()

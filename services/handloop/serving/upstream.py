@@ -1,0 +1,90 @@
+"""One session's stream to detection or flow. A frame never waits for it beyond a deadline."""
+
+from __future__ import annotations
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from queue import Empty, SimpleQueue
+from typing import Any
+
+import grpc
+from prometheus_client import Counter
+
+from handloop_client.connection import Call, Connection
+
+RETRY_S = 0.25
+GREETING_S = 2.0
+
+_log = logging.getLogger(__name__)
+
+
+class Upstream:
+    """A thread keeps the stream open. One counts as open when it has answered a greeting."""
+
+    def __init__(
+        self,
+        service: str,
+        connection: Connection,
+        method: Any,
+        greeting: object,
+        deadline_s: float,
+        errors: Counter,
+    ) -> None:
+        self._service, self._deadline_s, self._errors = service, deadline_s, errors.labels(service)
+        self._connection, self._method, self._greeting = connection, method, greeting
+        self._line: tuple[Call, SimpleQueue[Any]] | None = None
+        self._used: Call | None = None
+        self._tried, self._closed = threading.Event(), threading.Event()
+        threading.Thread(target=self._run, name=f"handloop-{service}", daemon=True).start()
+
+    def ask(self, request: Callable[[bool], object]) -> Any:
+        """The response, or None. `request` is told whether this is a stream's first."""
+        until_s = time.monotonic() + self._deadline_s
+        self._tried.wait(self._deadline_s)
+        self._tried.set()
+        if (line := self._line) is None:
+            return None
+        (call, responses), fresh = line, line[0] is not self._used
+        self._used = call
+        call.send(request(fresh))
+        try:
+            return responses.get(timeout=max(until_s - time.monotonic(), 0))
+        except Empty:
+            self._line = None
+            call.cancel()  # a late answer would be taken for the next frame's
+            return None
+
+    def close(self) -> None:
+        self._closed.set()
+        if line := self._line:
+            line[0].cancel()
+
+    def _run(self) -> None:
+        reported = False
+        while not self._closed.is_set():
+            call = Call(self._connection, self._method)
+            call.send(self._greeting)
+            if call.receive(GREETING_S) is not None:
+                reported = False
+                self._serve(call)
+            self._tried.set()
+            # The other end closes a stream that idles, as flow's does while there is no hand.
+            if call.code() is not grpc.StatusCode.DEADLINE_EXCEEDED and not self._closed.is_set():
+                self._errors.inc()
+                if not reported:
+                    reported = True
+                    _log.warning("No answer from %s: %s", self._service, call.error())
+                self._closed.wait(RETRY_S)
+
+    def _serve(self, call: Call) -> None:
+        responses: SimpleQueue[Any] = SimpleQueue()
+        self._line = call, responses
+        self._tried.set()
+        if self._closed.is_set():
+            call.cancel()
+        for response in iter(call.receive, None):
+            responses.put(response)
+        self._line = None
+        responses.put(None)

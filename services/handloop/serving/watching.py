@@ -1,0 +1,98 @@
+"""Getting a session's results to its watchers: directly, and through Redis to other workers."""
+
+from __future__ import annotations
+
+import contextlib
+import threading
+import time
+import uuid
+from collections import defaultdict
+from queue import Full, Queue
+
+import redis
+from cachetools import TTLCache
+from google.protobuf.message import DecodeError
+
+from handloop.serving.metrics import Metrics
+from handloop.serving.streams import Stream
+from handloop.sessions.redis_store import prefix
+from handloop.sessions.store import SessionKey
+from handloop_protos.v1.types_pb2 import FrameResult
+
+BACKLOG = 16  # results that wait for one watcher
+_OUTBOX = 256
+_PROBE_S = 0.25  # between publications that nobody elsewhere is listening to
+_RETRY_S, _SILENCE_S = 0.5, 5.0
+
+
+class Watchers:
+    def __init__(self, client: redis.Redis | None, metrics: Metrics) -> None:
+        self._client, self._errors = client, metrics.store_errors.labels("publish")
+        self._streams: dict[SessionKey, set[Stream[FrameResult]]] = defaultdict(set)
+        self._lock = threading.Lock()
+        self._origin = uuid.uuid4().bytes  # in front of each message, to know our own
+        self._outbox: Queue[tuple[SessionKey, FrameResult] | None] = Queue(_OUTBOX)
+        if client is not None:
+            threading.Thread(target=self._publish, args=(client,), daemon=True).start()
+
+    def add(self, key: SessionKey, stream: Stream[FrameResult]) -> None:
+        with self._lock:
+            self._streams[key].add(stream)
+        if self._client is not None:
+            arguments = self._client, key, stream
+            threading.Thread(target=self._relay, args=arguments, daemon=True).start()
+
+    def remove(self, key: SessionKey, stream: Stream[FrameResult]) -> None:
+        with self._lock:
+            self._streams[key].discard(stream)
+            if not self._streams[key]:
+                del self._streams[key]
+
+    def tell(self, key: SessionKey, result: FrameResult) -> None:
+        """It never waits."""
+        with self._lock:
+            for stream in self._streams.get(key, ()):
+                stream.put(result)
+        if self._client is not None:
+            with contextlib.suppress(Full):
+                self._outbox.put_nowait((key, result))
+
+    def stop(self) -> None:
+        if self._client is not None:
+            self._outbox.put(None)
+
+    def _publish(self, client: redis.Redis) -> None:
+        unheard: TTLCache[SessionKey, bool] = TTLCache(2**16, _PROBE_S)
+        quiet_until_s = 0.0
+        for key, result in iter(self._outbox.get, None):
+            if key in unheard or time.monotonic() < quiet_until_s:
+                continue
+            try:
+                if not client.publish(_channel(key), self._origin + result.SerializeToString()):
+                    unheard[key] = True
+            except redis.RedisError:
+                self._errors.inc()
+                quiet_until_s = time.monotonic() + _RETRY_S
+
+    def _relay(self, client: redis.Redis, key: SessionKey, stream: Stream[FrameResult]) -> None:
+        while stream.mailbox.open:
+            try:
+                with client.pubsub() as subscription:
+                    subscription.subscribe(_channel(key))
+                    self._listen(subscription, stream)
+            except (redis.RedisError, DecodeError):
+                time.sleep(_RETRY_S)
+
+    def _listen(self, subscription: redis.client.PubSub, stream: Stream[FrameResult]) -> None:
+        """Returns after a silence, since a connection that has died looks just the same."""
+        heard_s, size = time.monotonic(), len(self._origin)
+        while stream.mailbox.open and time.monotonic() - heard_s < _SILENCE_S:
+            message = subscription.get_message(timeout=_RETRY_S)
+            if message and message["type"] == "message":
+                heard_s = time.monotonic()
+                if message["data"][:size] != self._origin:
+                    stream.put(FrameResult.FromString(message["data"][size:]))
+
+
+def _channel(key: SessionKey) -> str:
+    return f"{prefix(key)}:results"
