@@ -9,10 +9,12 @@ GENERATOR_ENV := build/$(subst ==,-,$(GENERATOR))
 generate = $(GENERATOR_ENV)/bin/python -m grpc_tools.protoc -Iprotos \
 	--python_out=$(1) --pyi_out=$(1) --grpc_python_out=$(1) protos/handloop_protos/v1/*.proto
 
-.PHONY: help demo test lint format protos install dev
+.PHONY: help demo cluster secrets test lint format protos install dev
 
 help:
 	@echo 'make demo [VIDEO=file]  track a video, or a rendered scene, into out/'
+	@echo 'make cluster            run the four services and Redis on loopback, until Ctrl-C'
+	@echo 'make secrets            write tokens and passwords into deploy/secrets'
 	@echo 'make test               run the tests'
 	@echo 'make lint               check style, types, imports and the generated code'
 	@echo 'make format             fix what ruff can'
@@ -22,6 +24,12 @@ help:
 # The shell expands VIDEO, not make, so that a name may hold spaces and quotes.
 demo: install
 	$(BIN)/handloop demo $${VIDEO:+-- "$$VIDEO"}
+
+cluster: dev
+	exec $(BIN)/python deploy/cluster.py $(CLUSTER_ARGS)
+
+secrets:
+	$(PYTHON) deploy/make_secrets.py deploy/secrets
 
 test: dev
 	$(BIN)/pytest $(PYTEST_ARGS)
