@@ -40,6 +40,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--cameras", nargs="+", type=int, default=[1, 10], metavar="COUNT", help="for `load`"
     )
     parser.add_argument("--seconds", type=float, default=10.0, help="for each count of cameras")
+    parser.add_argument(
+        "--workers",
+        type=int,
+        choices=range(1, 65),
+        default=1,
+        metavar="COUNT",
+        help="server processes for `load`",
+    )
     parser.add_argument("--json", action="store_true", help="print a JSON line for each row")
     add_model_options(parser)
 
@@ -54,7 +62,7 @@ def run(args: argparse.Namespace) -> None:
 
     use_one_thread()
     with tempfile.TemporaryDirectory() as folder:
-        settings = args.models, args.video, args.seconds, args.cameras
+        settings = args.models, args.video, args.seconds, args.cameras, args.workers
         bench = Bench(chosen_profile(args), *settings, Path(folder))
         for name in args.suites or USUAL:
             suite = getattr(import_module(f"handloop.evaluation.bench.{SUITES[name]}"), name)

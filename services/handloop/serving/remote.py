@@ -32,6 +32,8 @@ class RemoteSurveyor:
 
     def __init__(self, upstream: Upstream, forest: Forest) -> None:
         self.priors = LeafPriors(len(forest.probabilities))
+        self.image: types_pb2.Image | None = None
+        """The next frame as its client sent it, which is passed on as it is."""
         self._upstream, self._forest = upstream, forest
         self._verdict: Verdict | None = None
         self._replacements = 0
@@ -45,7 +47,7 @@ class RemoteSurveyor:
     def survey(self, frame: Frame, query: Query) -> Survey:
         if not (query.search or query.expected):
             return Survey([], blind=self._blind)
-        response = self._upstream.ask(lambda fresh: self._request(frame, query, fresh))
+        response = self._upstream.ask(lambda fresh: self._request(query, fresh))
         verdict, self._verdict, self._blind = self._verdict, None, response is None
         if response is None:
             return Survey([], blind=True)
@@ -64,13 +66,13 @@ class RemoteSurveyor:
             elapsed_s=elapsed_s,
         )
 
-    def _request(self, frame: Frame, query: Query, fresh: bool) -> SurveyRequest:
+    def _request(self, query: Query, fresh: bool) -> SurveyRequest:
         priors = None
         if fresh or self._replacements != self.priors.replacements:
             self._replacements = self.priors.replacements
             priors = priors_to_message(self.priors.seconds, self.priors.totals, self._forest)
         return SurveyRequest(
-            image=image_to_message(frame.source),
+            image=self.image,
             priors=priors,
             verdict=self._verdict,
             expected=map(sighting_to_message, query.expected),

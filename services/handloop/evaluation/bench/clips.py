@@ -23,6 +23,7 @@ class Bench:
     videos: Sequence[Path]
     seconds: float
     cameras: Sequence[int]
+    workers: int
     folder: Path
     """For the servers' logs."""
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from itertools import chain, cycle
+from typing import Any
 
 import numpy as np
 
@@ -25,11 +27,11 @@ SOAK_FRAMES, SOAK_SESSIONS, SOAK_ROUNDS = 100_000, 1000, 5
 def overhead(bench: Bench) -> Iterator[Row]:
     """CPU time of every process for a JPEG frame, beside the library on the same frames."""
     clips = bench.clips()
-    count, started_s = sum(map(len, clips)), time.process_time()
+    count = sum(map(len, clips))
     jpegs = [[image_to_message(image, JPEG_QUALITY) for image in clip] for clip in clips]
-    encoded_s = time.process_time()
     decoded = [[image_from_message(jpeg) for jpeg in clip] for clip in jpegs]
-    encode_ms, decode_ms = np.diff([started_s, encoded_s, time.process_time()]) * 1e3 / count
+    encode_ms = _each_ms(partial(image_to_message, jpeg_quality=JPEG_QUALITY), clips)
+    decode_ms = _each_ms(image_from_message, jpegs)
     for split in (False, True):
         with _deployment(bench, split) as (address, processes), Client(address) as client:
             _play(client, clips[:1])
@@ -47,22 +49,26 @@ def overhead(bench: Bench) -> Iterator[Row]:
 
 
 def load(bench: Bench) -> Iterator[Row]:
-    """Live cameras at 30 frames a second on one process, with this one as the load."""
-    clips = bench.clips()
-    with Worker(bench.folder, *bench.options, f"--max-sessions={max(bench.cameras)}") as worker:
-        worker.ready()
+    """Live cameras at 30 frames a second, shared among all-in-one servers. This process films."""
+    clips, options = bench.clips(), [*bench.options, f"--max-sessions={max(bench.cameras)}"]
+    with ExitStack() as stack:
+        workers = [
+            stack.enter_context(Worker(bench.folder, *options)) for _ in range(bench.workers)
+        ]
+        addresses = [worker.ready().address for worker in workers]
         for count in bench.cameras:
-            before_s, start_s = _cpu_s([worker]), time.perf_counter() + 0.5
-            camera = partial(_camera, worker.address, bench.seconds)
+            before_s, start_s = _cpu_s(workers), time.perf_counter() + 0.5
+            starts = [start_s + index / count / FPS for index in range(count)]
             with ThreadPoolExecutor(count) as pool:
-                starts = [start_s + index / count / FPS for index in range(count)]
-                each = pool.map(camera, starts, (clips[i % len(clips)] for i in range(count)))
+                each = pool.map(
+                    partial(_camera, bench.seconds), cycle(addresses), starts, cycle(clips)
+                )
                 waits = np.concatenate(list(each))
             p50, p99 = 1e3 * np.nanpercentile(waits, [50, 99])
             row: Row = {"cameras": count, "p50_ms": p50, "p99_ms": p99}
             row["dropped_percent"] = 100 * float(np.isnan(waits).mean())
-            row["server_cores"] = (_cpu_s([worker]) - before_s) / bench.seconds
-            yield row | {"server_mb": worker.usage.memory_info().rss / 1e6}
+            row["server_cores"] = (_cpu_s(workers) - before_s) / bench.seconds
+            yield row | {"server_mb": sum(one.usage.memory_info().rss for one in workers) / 1e6}
 
 
 def failover(bench: Bench) -> Iterator[Row]:
@@ -119,6 +125,13 @@ def _deployment(bench: Bench, split: bool) -> Iterator[tuple[str, list[Process]]
         yield front.address, [*processes, front]
 
 
+def _each_ms(work: Callable[[Any], object], clips: Sequence[Sequence[object]]) -> float:
+    started_s = time.process_time()
+    for frame in chain(*clips):
+        work(frame)
+    return 1e3 * (time.process_time() - started_s) / sum(map(len, clips))
+
+
 def _cpu_s(processes: Sequence[Process]) -> float:
     return sum(sum(process.usage.cpu_times()[:2]) for process in processes)
 
@@ -130,7 +143,7 @@ def _play(client: Client, clips: Sequence[Sequence[Image]]) -> None:
                 session.update(image, index / FPS)
 
 
-def _camera(address: str, seconds: float, start_s: float, clip: Sequence[Image]) -> list[float]:
+def _camera(seconds: float, address: str, start_s: float, clip: Sequence[Image]) -> list[float]:
     """Each frame's wait from when it was due to be taken, or NaN if it was dropped."""
     waits: list[float] = []
 
