@@ -26,6 +26,7 @@ from handloop_protos.v1.tracking_pb2_grpc import TrackingServiceStub
 from handloop_types import BadInputError, Box, Detection, FlowField
 
 Output = Literal["landmarks", "contour", "context"]
+CONNECT_TIMEOUT_S, TIMEOUT_S = 10.0, 120.0
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,8 @@ class Client:
         *,
         token: str | None = None,
         tls: Tls | None = None,
-        connect_timeout_s: float = 10.0,
-        timeout_s: float = 120.0,
+        connect_timeout_s: float = CONNECT_TIMEOUT_S,
+        timeout_s: float = TIMEOUT_S,
     ) -> None:
         if not (connect_timeout_s > 0 and timeout_s > 0):
             raise BadInputError("a timeout must be more than 0 seconds")

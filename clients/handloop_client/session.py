@@ -8,11 +8,13 @@ from numbers import Real
 from typing import Protocol, Self
 
 from handloop_client.errors import ServerError, UnavailableError
-from handloop_client.pipeline import MOST_IN_FLIGHT, Pending, Pipeline
+from handloop_client.pipeline import Pending, Pipeline
 from handloop_client.stills import Image
 from handloop_client.wire_images import image_to_message
 from handloop_protos.v1.tracking_pb2 import Frame, TrackRequest
 from handloop_types import BadInputError, FrameResult
+
+SENT_AHEAD = 4  # frames, so that the server never waits for the next
 
 
 class Timed(Protocol):
@@ -76,7 +78,7 @@ class Session:
         try:
             for frame in frames:
                 sent.append(self.submit(frame.image, frame.time_s))
-                while sent and (sent[0].done() or len(sent) >= MOST_IN_FLIGHT // 2):
+                while sent and (sent[0].done() or len(sent) >= SENT_AHEAD):
                     yield from filter(None, [self._wait(sent.popleft())])
         except Exception:  # a damaged file's good frames still get their results
             yield from filter(None, map(self._wait, sent))
