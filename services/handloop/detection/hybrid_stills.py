@@ -24,7 +24,7 @@ FAINT = 0.12
 MOST = 24
 WORTH_LANDMARKS = 0.25  # the mean score of the two close looks
 UPRIGHT_HAND, LARGE_HAND = 36, 48  # pixels across the hand in two further views
-# Logistic weights, fitted on held-out training photos and the even-numbered clips. They are for the
+# Logistic weights, fitted on held-out training photos and frames of clips. They are for the
 # log odds from the search, the two close looks, the two views and the landmark net, and for how
 # well the two nets agree on the box.
 WEIGHTS, CONSTANT = np.array([0.69, 0.25, 0.3, 0.44, 0.79, 0.48, 1.8]), -0.86
