@@ -1,0 +1,1 @@
+"""The readers behind `Video`, one for each kind of source."""

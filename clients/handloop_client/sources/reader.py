@@ -1,0 +1,26 @@
+"""What every kind of source gives."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+from handloop_client.stills import Image
+
+USUAL_FPS = 30.0  # for frames that have no time of their own
+
+
+@dataclass(frozen=True, eq=False)
+class TimedImage:
+    image: Image
+    time_s: float
+    """Since the first frame. A source may repeat a time, or go back."""
+
+
+class Reader(Protocol):
+    frame_count: int | None
+
+    def frames(self) -> Iterator[TimedImage]: ...
+
+    def close(self) -> None: ...
