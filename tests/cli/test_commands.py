@@ -4,33 +4,15 @@ import os
 import re
 import subprocess
 import sys
-from contextlib import closing
 
 import cv2
 import numpy as np
 import pytest
 
 import handloop
-from handloop.cli.main import main
-from handloop.output.mp4 import Mp4Writer
 from handloop_client import Client, Video, read_image
 
 HANDLOOP = [sys.executable, "-m", "handloop"]
-
-
-@pytest.fixture(scope="module")
-def clip(tmp_path_factory, wave_shots):
-    path = tmp_path_factory.mktemp("clips") / "wave.mp4"
-    with closing(Mp4Writer(path)) as writer:
-        for shot in wave_shots:
-            writer.write(shot.image, shot.time_s)
-    return path
-
-
-@pytest.fixture
-def command(tmp_path, monkeypatch, capfd):
-    monkeypatch.chdir(tmp_path)
-    return lambda *argv: (main([str(word) for word in argv]), *capfd.readouterr())
 
 
 def records(text):
@@ -80,6 +62,12 @@ def test_a_truncated_video_gives_readable_outputs_and_a_failure(command, clip, t
         ("track in.mp4 --jsonl old.jsonl --models nowhere", "nowhere"),
         ("track in.mp4 --server nowhere", "HOST:PORT"),
         ("track in.mp4 --server nowhere --profile classic", "its own --profile"),
+        ("track in.mp4 in.mp4", "--out DIR"),
+        ("track in.mp4 --out old.jsonl", "must be a folder"),
+        ("track in.mp4 --out new --csv a.csv", "--formats"),
+        ("track in.mp4 --out new --formats avi", "no format 'avi'"),
+        ("track in.mp4 --render-cues", "needs --render"),
+        ("track in.mp4 --render a.mp4 --render-cues --server nowhere", "leave out --server"),
         ("demo in.mp4 --render in.mp4", "is an input"),
         ("detect in.mp4 --jsonl old.jsonl", "not a readable image"),
         ("detect in.mp4 --min-score nan", "from 0 to 1"),
@@ -112,6 +100,21 @@ def test_detect_reports_a_bad_photo_and_does_the_rest(command, tmp_path, wave_sh
     coco = json.loads((tmp_path / "c.json").read_text())
     assert [image["file_name"] for image in coco["images"]] == photos[1:]
     assert len(coco["annotations"]) == len(wave["hands"]) + len(dot["hands"])
+
+
+def test_detect_takes_folders_and_globs_and_does_each_photo_once(command, tmp_path):
+    (tmp_path / "in").mkdir()
+    for name in ("in/10.png", "in/2.png", "a.png"):
+        cv2.imwrite(name, np.zeros((8, 8), np.uint8))
+    status, out, _ = command("detect", "in", "*.png", "a.png")
+    assert (status, [r["image"] for r in records(out)]) == (0, ["in/2.png", "in/10.png", "a.png"])
+
+
+def test_cue_panels_widen_the_video_and_change_no_result(command, clip):
+    _, plain, _ = command("track", clip)
+    assert command("track", clip, "--jsonl=-", "--render=a.mp4", "--render-cues")[:2] == (0, plain)
+    with Video("a.mp4") as video:
+        assert next(iter(video)).image.shape[1] == 2 * records(plain)[0]["width"]
 
 
 def test_demo_annotates_a_given_video(command, clip):

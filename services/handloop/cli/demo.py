@@ -6,33 +6,32 @@ import argparse
 from collections.abc import Iterator
 from pathlib import Path
 
+from handloop.cli.following import follow, local_results, track_one
 from handloop.cli.options import add_mirror_option, add_model_options
-from handloop.cli.track import local_tracker, track_frames
 from handloop.output.destinations import check_destinations
 from handloop.output.recorder import TrackOutputs
-from handloop_client import TimedImage, Video
+from handloop_client import TimedImage
+from handloop_client.sources.names import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "video", nargs="?", type=Path, metavar="VIDEO", help="default: a rendered scene"
-    )
+    parser.add_argument("video", nargs="?", metavar="VIDEO", help="default: a rendered scene")
     parser.add_argument(
         "--render", type=Path, metavar="OUT.mp4", help="default: out/NAME-tracked.mp4"
     )
     add_model_options(parser)
     add_mirror_option(parser)
+    parser.set_defaults(server=None, render_cues=False)
 
 
 def run(args: argparse.Namespace) -> None:
-    name = args.video.stem if args.video else "demo"
+    name = Path(printable(args.video)).stem if args.video else "demo"
     outputs = TrackOutputs(render=args.render or Path("out", f"{name}-tracked.mp4"))
-    check_destinations([args.video] if args.video else [], [], outputs.render)
     if args.video:
-        with Video(args.video) as video:
-            track_frames(video, video.frame_count, local_tracker(args), outputs)
+        track_one(args.video, args, outputs)
     else:
-        track_frames(_rendered_scene(), None, local_tracker(args), outputs)
+        check_destinations([], [], outputs.render)
+        follow(local_results(_rendered_scene(), args, masks=True), None, outputs)
 
 
 def _rendered_scene() -> Iterator[TimedImage]:

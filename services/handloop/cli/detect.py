@@ -19,15 +19,20 @@ from handloop.cli.main import FAILED, report
 from handloop.cli.options import add_model_options, chosen_profile
 from handloop.output.coco import coco_document
 from handloop.output.destinations import STDOUT, check_destinations, open_text
+from handloop.output.interrupts import uninterrupted
 from handloop.output.records import PhotoResult, photo_record
 from handloop_client import read_image
+from handloop_client.sources.names import kind_of, printable
+from handloop_client.sources.photos import find_photos
 from handloop_types import BadInputError
 
 _log = logging.getLogger("handloop")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("images", nargs="+", type=Path, metavar="IMAGE", help="photos")
+    parser.add_argument(
+        "images", nargs="+", metavar="IMAGE", help="a photo, or a folder or glob of them"
+    )
     outputs = parser.add_argument_group(
         "outputs", "With neither, JSON lines go to standard output. FILE may be - for that."
     )
@@ -45,31 +50,53 @@ def run(args: argparse.Namespace) -> int:
         raise BadInputError(f"--min-score must be from 0 to 1, not {args.min_score}")
     jsonl = args.jsonl or (None if args.coco else STDOUT)
     outputs = [path for path in (jsonl, args.coco) if path]
-    check_destinations(args.images, outputs)
+    photos, complete = _photos(args.images)
+    check_destinations(photos, outputs)
 
-    results = _detect(args, hide_bar=STDOUT in outputs and sys.stdout.isatty())
+    results = _detect(photos, args, hide_bar=STDOUT in outputs and sys.stdout.isatty())
     first = next(results, None)
     if first is None:  # older outputs are left alone
         return FAILED
     done: list[PhotoResult] = []
+
+    def write_coco() -> None:
+        with uninterrupted():
+            json.dump(coco_document(done, args.coco.parent), coco)
+
     with ExitStack() as files:
         lines = files.enter_context(open_text(jsonl)) if jsonl else None
         if args.coco:
             coco = files.enter_context(open_text(args.coco))
             # On the way out, so that an interrupted run keeps what it found.
-            files.callback(lambda: json.dump(coco_document(done, args.coco.parent), coco))
+            files.callback(write_coco)
         for result in chain([first], results):
             done.append(result)
             if lines:
                 print(json.dumps(photo_record(result)), file=lines)
     _log.info("Photos: %d. Hands: %d.", len(done), sum(len(result.hands) for result in done))
-    return 0 if len(done) == len(args.images) else FAILED
+    return 0 if complete and len(done) == len(photos) else FAILED
 
 
-def _detect(args: argparse.Namespace, hide_bar: bool) -> Iterator[PhotoResult]:
+def _photos(sources: list[str]) -> tuple[list[Path], bool]:
+    """Each photo once, and whether every source gave some."""
+    photos: list[Path] = []
+    complete = True
+    for source in sources:
+        try:
+            kind = kind_of(source)
+            if kind == "url":
+                raise BadInputError(f"{printable(source)} is not a file; download it first")
+            photos += find_photos(source, printable(source)) if kind == "photos" else [Path(source)]
+        except (BadInputError, OSError) as error:
+            report(error)
+            complete = False
+    return list(dict.fromkeys(photos)), complete
+
+
+def _detect(photos: list[Path], args: argparse.Namespace, hide_bar: bool) -> Iterator[PhotoResult]:
     detector = handloop.Detector(chosen_profile(args), models=args.models)
     with logging_redirect_tqdm([_log]):
-        for path in tqdm(args.images, unit="photo", leave=False, disable=hide_bar or None):
+        for path in tqdm(photos, unit="photo", leave=False, disable=hide_bar or None):
             try:
                 image = read_image(path)
             except BadInputError as error:

@@ -6,7 +6,6 @@ import mimetypes
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import combinations, product
 from pathlib import Path
 from typing import TextIO
 
@@ -16,17 +15,17 @@ STDOUT = Path("-")
 
 
 def check_destinations(
-    inputs: Sequence[Path], texts: Sequence[Path], video: Path | None = None
+    inputs: Sequence[Path], texts: Sequence[Path], *videos: Path | None, others: Sequence[Path] = ()
 ) -> None:
     """Refuse, before any work is done, outputs that would destroy an input or each other."""
-    outputs = [*texts, video] if video else texts
-    for output, source in product(outputs, inputs):
-        if _same_file(output, source):
-            raise BadInputError(f"{output} is an input; choose another name for the output")
-    for first, second in combinations(outputs, 2):
-        if _same_file(first, second):
-            raise BadInputError(f"two outputs would both be written to {first}")
+    outputs = [*texts, *filter(None, videos), *others]
+    sources, taken = set(map(_identity, inputs)), set()
     for output in outputs:
+        if (identity := _identity(output)) in sources:
+            raise BadInputError(f"{output} is an input; choose another name for the output")
+        if identity in taken:
+            raise BadInputError(f"two outputs would both be written to {output}")
+        taken.add(identity)
         if output != STDOUT and output.is_dir():
             raise BadInputError(f"{output} is a folder; name a file for the output")
     for text in texts:
@@ -34,8 +33,9 @@ def check_destinations(
         kind = mimetypes.guess_type(text.name)[0] or ""
         if kind.startswith(("image/", "video/")):
             raise BadInputError(f"{text} names a picture or video; text will not be written there")
-    if video and video.suffix.lower() != ".mp4":
-        raise BadInputError(f"the annotated video's name must end in .mp4, not {video}")
+    for video in filter(None, videos):
+        if video.suffix.lower() != ".mp4":
+            raise BadInputError(f"the annotated video's name must end in .mp4, not {video}")
 
 
 @contextmanager
@@ -44,7 +44,7 @@ def open_text(path: Path) -> Iterator[TextIO]:
         yield sys.stdout
         sys.stdout.flush()
     else:
-        with with_folder(path).open("w", encoding="utf-8", newline="") as file:
+        with with_folder(path).open("w", buffering=1, encoding="utf-8", newline="") as file:
             yield file
 
 
@@ -53,7 +53,10 @@ def with_folder(path: Path) -> Path:
     return path
 
 
-def _same_file(first: Path, second: Path) -> bool:
+def _identity(path: Path) -> Path | tuple[int, int]:
+    """The same for every name of a file, links included."""
     # Resolved first: `new/../input.mp4` does not exist until `new` has been made.
-    first, second = first.resolve(), second.resolve()
-    return first == second or (first.exists() and second.exists() and first.samefile(second))
+    path = path.resolve()
+    if path.exists() and (status := path.stat()).st_ino:
+        return status.st_dev, status.st_ino
+    return path

@@ -136,6 +136,19 @@ def _draw_label(canvas: Image, hand: Hand, colour: Colour, unit: float) -> None:
     cv2.putText(canvas, text, (x + pad, y + height - pad), _INK, _FONT, size, 600)
 
 
+def draw_title(canvas: Image, text: str) -> None:
+    size = max(9, canvas.shape[0] // 13)
+    width = cv2.getTextSize((0, 0), text, (0, 0), _FONT, size, 600)[2]
+    cv2.rectangle(canvas, (0, 0), (width + size, size * 3 // 2), _INK, cv2.FILLED)
+    cv2.putText(canvas, text, (size // 2, size * 9 // 8), _WHITE, _FONT, size, 600)
+
+
+def draw_vectors(canvas: Image, starts: Points, ends: Points, unit: float) -> None:
+    for start, end in zip(starts, ends, strict=True):
+        _line(canvas, [start, end], _PALETTE[3], unit)
+        _dot(canvas, start, _WHITE, 1.2 * unit)
+
+
 def _draw_trail(canvas: Image, trail: Points, colour: Colour, unit: float) -> None:
     for index, segment in enumerate(pairwise(trail), 2):
         _line(canvas, segment, colour, 3 * unit * index / len(trail))

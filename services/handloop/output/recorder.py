@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+import sys
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from handloop.imaging.arrays import Image
-from handloop.output.destinations import open_text, with_folder
+from handloop.output.destinations import STDOUT, open_text, with_folder
 from handloop.output.drawing import Annotator
+from handloop.output.interrupts import uninterrupted
 from handloop.output.mp4 import Mp4Writer
+from handloop.output.panels import with_panels
 from handloop.output.tables import CsvWriter, JsonlWriter, MotWriter
 from handloop_types import FrameResult
+
+if TYPE_CHECKING:
+    from handloop.tracking.cues import CueMaps
 
 _Table = JsonlWriter | MotWriter | CsvWriter
 
@@ -29,6 +35,14 @@ class TrackOutputs:
         every: list[tuple[Path | None, type[_Table]]]
         every = [(self.jsonl, JsonlWriter), (self.mot, MotWriter), (self.csv, CsvWriter)]
         return [(path, writer) for path, writer in every if path]
+
+    @property
+    def texts(self) -> list[Path]:
+        return [path for path, _ in self.tables]
+
+    @property
+    def paths(self) -> list[Path]:
+        return [*self.texts, self.render] if self.render else self.texts
 
 
 class Recorder:
@@ -48,13 +62,19 @@ class Recorder:
         self._video: Mp4Writer | None = None
         self._annotator = Annotator()
 
-    def write(self, image: Image, result: FrameResult) -> None:
+    @uninterrupted()
+    def write(self, image: Image, result: FrameResult, cues: CueMaps | None = None) -> None:
         if self.frames == 0:
             self._open()
         for table in self._tables:
             table.write(result)
+        if STDOUT in self._outputs.texts:
+            sys.stdout.flush()
         if self._video:
-            self._video.write(self._annotator.draw(image, result), result.time_s)
+            picture = self._annotator.draw(image, result)
+            if cues is not None:
+                picture = with_panels(picture, image, result, cues)
+            self._video.write(picture, result.time_s)
         self.frames += 1
         self.hand_ids.update(hand.id for hand in result.hands)
 
@@ -62,7 +82,8 @@ class Recorder:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._files.close()
+        with uninterrupted():
+            self._files.close()
 
     def _open(self) -> None:
         for path, writer in self._outputs.tables:

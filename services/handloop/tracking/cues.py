@@ -18,6 +18,7 @@ from handloop.imaging.colour import CellImage, colour_cells
 from handloop.imaging.compiler import kernel
 from handloop.imaging.frame import Frame
 from handloop.tracking.colour import ColourModels, chroma_bins
+from handloop_types import FlowField
 
 COARSE = 4  # working pixels to a pixel of the whole-scene maps
 WINDOW, HAND = 64, 22  # cells across a window, and across the hand in it
@@ -46,6 +47,17 @@ class Window:
     """The same for skin."""
 
 
+@dataclass(frozen=True, eq=False)
+class CueMaps:
+    """Maps from 0 to 1 that each cover the whole picture, at a size of their own."""
+
+    votes: FloatImage | None
+    """From the last search, since most frames have none."""
+    skin: FloatImage
+    flow: FlowField | None
+    """In the pixels of `skin`."""
+
+
 class Cues:
     """The whole-scene maps of one session, for frames of one size."""
 
@@ -56,6 +68,8 @@ class Cues:
         self._background = cv2.createBackgroundSubtractorMOG2(detectShadows=False)
         self._background.setNMixtures(3)
         self._coarse: Image | None = None
+        self._last_votes: FloatImage | None = None
+        self.flow: FlowField | None = None
 
     def observe(self, frame: Frame, colours: ColourModels, hands: Boxes, elapsed_s: float) -> None:
         """Bring the maps up to this frame. `hands` are where the last frame had them."""
@@ -85,7 +99,14 @@ class Cues:
         if votes is None:
             self.maps[VOTES] = 1
         else:
+            self._last_votes = votes
             self.maps[VOTES] = cv2.dilate(cv2.resize(votes, self._size), np.ones((5, 5), np.uint8))
+
+    def for_drawing(self, frame: Frame, colours: ColourModels) -> CueMaps:
+        """Skin is worked out here for the whole frame; tracking needs it only in windows."""
+        table = colours.static_share / 255 * colours.static + colours.adaptive[chroma_bins()]
+        skin = table.astype(np.float32).take(colour_cells(frame.image))
+        return CueMaps(self._last_votes, skin, self.flow)
 
     def window(self, frame: Frame, colours: ColourModels, box: Boxes, speed: float) -> Window:
         """The faster the hand, in hand sizes a second, the more motion counts (eq. 3.32)."""

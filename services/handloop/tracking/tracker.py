@@ -21,7 +21,7 @@ from handloop.profiles import DEFAULT_PROFILE, check_profile
 from handloop.tracking.association import assign, doubles, mark_crossings
 from handloop.tracking.clock import Clock
 from handloop.tracking.colour import ColourModels
-from handloop.tracking.cues import DYNAMIC, MOTION, Cues
+from handloop.tracking.cues import DYNAMIC, MOTION, CueMaps, Cues
 from handloop.tracking.history import TemporalTree
 from handloop.tracking.identities import Identities
 from handloop.tracking.memory import KnownHand, Learning, Memory, Progress
@@ -105,6 +105,12 @@ class Tracker:
         lap("report")
         return result
 
+    def cue_maps(self) -> CueMaps | None:
+        """What the last frame was judged by, for drawing. None before the first."""
+        if self._previous is None:
+            return None
+        return self._cues.for_drawing(self._previous, self.colours)
+
     def memory(self) -> Memory:
         """A copy of what another tracker would need to go on from here."""
         known = self.tracks + self._identities.lost
@@ -175,6 +181,7 @@ class Tracker:
             regions = as_boxes([track.box for track in self.tracks])
             if (flow := self._flow.estimate(self._previous, frame, regions)) is None:
                 self._degraded.append("flow")
+        self._cues.flow = flow
         for track in self.tracks:
             track.predict(flow, self._clock.step_s)
         self.stopwatch.lap("flow")

@@ -1,0 +1,38 @@
+"""Headless Chromium. Import `browser` and `page` into a test module to use them."""
+
+import os
+import shutil
+
+import pytest
+
+# Chromium otherwise calls Google's hosts at every start.
+OFFLINE = [
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+@pytest.fixture(scope="module")  # while Playwright runs, its event loop blocks `asyncio.run`
+def browser():
+    path = shutil.which("chromium")
+    if path is None:
+        pytest.skip("chromium is not installed")
+    from playwright.sync_api import sync_playwright
+
+    root = hasattr(os, "geteuid") and os.geteuid() == 0  # the sandbox refuses to start as root
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(
+            executable_path=path, args=OFFLINE, chromium_sandbox=not root
+        ) as launched,
+    ):
+        yield launched
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context() as context:
+        yield context.new_page()
