@@ -17,6 +17,7 @@ SUITES = {
     "sizes": "library",
     "hands": "library",
     "start": "library",
+    "files": "files",
     "overhead": "servers",
     "load": "servers",
     "failover": "servers",
@@ -39,7 +40,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--cameras", nargs="+", type=int, default=[1, 10], metavar="COUNT", help="for `load`"
     )
-    parser.add_argument("--seconds", type=float, default=10.0, help="for each count of cameras")
+    parser.add_argument(
+        "--seconds",
+        type=float,
+        default=10.0,
+        help="for each count of cameras, or of video for `files`",
+    )
     parser.add_argument(
         "--workers",
         type=int,
