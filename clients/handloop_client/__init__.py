@@ -1,22 +1,31 @@
-"""The SDK for a handloop server, and readers for video files and photos."""
+"""The SDK for a handloop server, and readers for videos, cameras and photos."""
 
-from handloop_client.client import Client, SessionInfo
-from handloop_client.connection import Tls
-from handloop_client.errors import (
-    DamagedVideoError,
-    NoSuchSessionError,
-    ServerError,
-    ServerFullError,
-    TakenOverError,
-    UnavailableError,
-)
-from handloop_client.session import Session
-from handloop_client.stills import read_image
-from handloop_client.video import TimedImage, Video
-from handloop_client.watch import Watch
+from typing import TYPE_CHECKING
+
+from handloop_client.lazy import lazy_exports
 from handloop_types import BadInputError, FrameResult, Hand, HandloopError
 
+if TYPE_CHECKING:
+    from handloop_client.aio import AsyncClient, AsyncSession, AsyncWatch
+    from handloop_client.client import Client, SessionInfo
+    from handloop_client.connection import Tls
+    from handloop_client.errors import (
+        DamagedVideoError,
+        NoSuchSessionError,
+        ServerError,
+        ServerFullError,
+        TakenOverError,
+        UnavailableError,
+    )
+    from handloop_client.session import Session
+    from handloop_client.stills import read_image
+    from handloop_client.video import TimedImage, Video
+    from handloop_client.watch import Watch
+
 __all__ = [
+    "AsyncClient",
+    "AsyncSession",
+    "AsyncWatch",
     "BadInputError",
     "Client",
     "DamagedVideoError",
@@ -36,3 +45,25 @@ __all__ = [
     "Watch",
     "read_image",
 ]
+
+# These load gRPC, OpenCV and PyAV, which `--help` should not wait for.
+_LAZY = {
+    "handloop_client.aio": ["AsyncClient", "AsyncSession", "AsyncWatch"],
+    "handloop_client.client": ["Client", "SessionInfo"],
+    "handloop_client.connection": ["Tls"],
+    "handloop_client.errors": [
+        "DamagedVideoError",
+        "NoSuchSessionError",
+        "ServerError",
+        "ServerFullError",
+        "TakenOverError",
+        "UnavailableError",
+    ],
+    "handloop_client.session": ["Session"],
+    "handloop_client.stills": ["read_image"],
+    "handloop_client.video": ["TimedImage", "Video"],
+    "handloop_client.watch": ["Watch"],
+}
+
+if not TYPE_CHECKING:  # or a checker would accept any name
+    __getattr__, __dir__ = lazy_exports(globals(), _LAZY)

@@ -19,13 +19,14 @@ def find_photos(source: str, name: str) -> tuple[Path, ...]:
     """In the order in which people number them: 2 before 10."""
     is_folder = Path(source).is_dir()
     try:
-        found = list(Path(source).iterdir() if is_folder else glob.glob(source, recursive=True))
+        paths = Path(source).iterdir() if is_folder else glob.glob(source, recursive=True)
+        found = [Path(path) for path in paths]
     except OSError as error:
         raise BadInputError(f"{name} cannot be read: {error.strerror}") from error
     kinds = PIL.Image.registered_extensions()
     photos = [
         path
-        for path in map(Path, found)
+        for path in found
         # macOS leaves a hidden ._NAME.jpg, which is no picture, beside each photo that it copies.
         if kinds.get(path.suffix.lower()) in FORMATS and path.name[0] != "." and not path.is_dir()
     ]

@@ -1,0 +1,1 @@
+"""The edge agent, which keeps cameras feeding their sessions on a server."""

@@ -1,0 +1,68 @@
+"""What the agent's TOML file holds. docs/camera.md describes each key."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta
+
+from handloop_client.address import Address
+from handloop_client.sources.names import kind_of
+from handloop_client.video import STREAM_TIMEOUT_S
+from handloop_protos.limits import check_session_id
+from handloop_types import BadInputError
+
+Rate = Annotated[float, Meta(ge=0.1, le=240)]
+Seconds = Annotated[float, Meta(gt=0, le=3600)]
+
+
+@dataclass(frozen=True)
+class CameraSettings:
+    name: str
+    source: str | Annotated[int, Meta(ge=0)] = field(repr=False)  # it may hold a password
+    mirror: bool = False
+    max_side: Annotated[int, Meta(ge=64, le=4000)] = 640
+    jpeg_quality: Annotated[int, Meta(ge=1, le=100)] = 80
+    fps: Rate = 30.0
+    idle_fps: Rate = 2.0
+    idle_after_s: Seconds = 3.0
+    timeout_s: Seconds = STREAM_TIMEOUT_S
+
+    def __post_init__(self) -> None:
+        if ":" in self.name:  # the next check would quote it
+            raise BadInputError("a name holds no colon; a URL goes in `source`")
+        check_session_id(self.name)
+        kind_of(str(self.source))
+
+
+@dataclass(frozen=True)
+class AgentSettings:
+    camera: Annotated[tuple[CameraSettings, ...], Meta(min_length=1)]
+    server: str = "localhost:50051"
+    token_file: Path | None = None
+    tls: bool = False
+    tls_ca: Path | None = None
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
+    metrics: Annotated[int, Meta(ge=0, le=65535)] | str | None = None
+    public_metrics: bool = False
+
+    def __post_init__(self) -> None:
+        names = [camera.name for camera in self.camera]
+        for name in names:
+            if names.count(name) > 1:
+                raise BadInputError(f"two cameras are named {name}; give each a name of its own")
+        address = self.metrics_address
+        if address and not (address.is_loopback or self.public_metrics):
+            raise BadInputError(
+                f"metrics: {address} is not a loopback address; set public_metrics = true to let "
+                "anyone who can reach it read them"
+            )
+
+    @property
+    def metrics_address(self) -> Address | None:
+        if isinstance(self.metrics, int):
+            return Address("127.0.0.1", self.metrics)
+        return None if self.metrics is None else Address.parse(self.metrics)

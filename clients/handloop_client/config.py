@@ -1,0 +1,81 @@
+"""TOML files, as frozen dataclasses."""
+
+from __future__ import annotations
+
+import difflib
+import os
+import tomllib
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from msgspec import inspect
+
+from handloop_client.files import check_file
+from handloop_types import BadInputError
+
+Config = TypeVar("Config")
+
+
+def load_config(path: str | os.PathLike[str], kind: type[Config]) -> Config:
+    """Read a file into the dataclass `kind`.
+
+    A table is a nested dataclass, and an array of tables a tuple of them. A `Path` counts from the
+    file's folder. Ranges go in `Annotated[..., msgspec.Meta(...)]`, and other checks in
+    `__post_init__`, which raises `BadInputError`.
+
+    Raises:
+        BadInputError: Names the file, and the line or the key.
+    """
+    path = Path(path)
+    check_file(path)
+
+    def to_path(wanted: type, value: object) -> Path:
+        if wanted is not Path:
+            raise NotImplementedError(wanted)
+        if not isinstance(value, str) or "\0" in value:
+            raise TypeError("Expected a path in quotes")
+        return path.parent / os.path.expanduser(value)
+
+    try:
+        table = tomllib.loads(path.read_text("utf-8-sig"))
+        _check_keys(table, inspect.type_info(kind), "")
+        return msgspec.convert(table, kind, dec_hook=to_path)
+    except OSError as error:
+        fault = f"it cannot be read: {error.strerror}"
+    except UnicodeDecodeError:
+        fault = "it is not UTF-8 text; save it as UTF-8"
+    except tomllib.TOMLDecodeError as error:
+        fault = f"it is not valid TOML: {error}"
+    except (msgspec.ValidationError, BadInputError) as error:
+        fault = str(error).replace("`$.", "`")
+    # Outside the handlers: a decoding error holds the file's text, passwords and all.
+    raise BadInputError(f"{path}: {fault}")
+
+
+def _check_keys(value: object, kind: inspect.Type, place: str) -> None:
+    """msgspec passes over a dataclass's unknown keys, so a misspelt one would keep its default."""
+    match kind, value:
+        case inspect.DataclassType(), dict():
+            fields = {field.name: field.type for field in kind.fields}
+            for key, item in value.items():
+                where = f"{place}.{key}".removeprefix(".")
+                if key not in fields:
+                    near = difflib.get_close_matches(key.lower(), fields, 1)
+                    known = f"the keys here are {', '.join(fields)}"
+                    hint = f"did you mean `{near[0]}`?" if near else known
+                    raise BadInputError(f"unknown key `{where}`; {hint}")
+                _check_keys(item, fields[key], where)
+        case inspect.CollectionType(item_type=inspect.DataclassType()), dict():
+            raise BadInputError(f"`{place}` is a list of tables; head each with [[{place}]]")
+        case inspect.CollectionType(), list():
+            for index, item in enumerate(value):
+                _check_keys(item, kind.item_type, f"{place}[{index}]")
+        case inspect.DictType(), dict():
+            for key, item in value.items():
+                _check_keys(item, kind.value_type, f"{place}.{key}")
+        case inspect.UnionType(), _:
+            for option in kind.types:
+                _check_keys(value, option, place)
+        case inspect.Metadata(), _:
+            _check_keys(value, kind.type, place)
