@@ -43,6 +43,14 @@ def test_track_prints_the_same_lines_here_and_through_a_server(command, clip, se
     assert command("track", clip, "--server", server.address)[:2] == (0, local)
 
 
+def test_a_server_gives_the_same_annotated_video(command, clip, server):
+    assert command("track", clip, "--render=a.mp4")[0] == 0
+    assert command("track", clip, "--render=b.mp4", "--server", server.address)[0] == 0
+    with Video("a.mp4") as here, Video("b.mp4") as there:
+        for ours, theirs in zip(here, there, strict=True):
+            assert cv2.PSNR(ours.image, theirs.image) > 40
+
+
 def test_a_truncated_video_gives_readable_outputs_and_a_failure(command, clip, tmp_path):
     (tmp_path / "cut.mp4").write_bytes(clip.read_bytes()[: clip.stat().st_size * 3 // 4])
     status, out, err = command("track", "cut.mp4", "--jsonl", "-", "--render", "out.mp4")

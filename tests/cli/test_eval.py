@@ -67,6 +67,7 @@ def test_photos_are_matched_by_name_and_not_by_number(score):
         ("1;1;1,5;1;5;5", "'1,5'"),
         ("1,1,1,1,5", "four finite"),
         ("1,1,nan,1,5,5", "four finite"),
+        ("#REF!,1,1,1,5,5", "is not a number"),
         ("", "labels no hand"),
     ],
 )

@@ -35,7 +35,10 @@ def test_json_lines_hold_every_frame_and_every_field(full_hand):
         "events": [],
     }
     for record, hand in zip(full["hands"], [full_hand, BARE], strict=True):
-        for name, value in dataclasses.asdict(hand).items():
+        fields = dataclasses.asdict(hand)
+        del fields["context"]  # a picture, which only the rendered video shows
+        assert record.keys() == fields.keys()
+        for name, value in fields.items():
             assert np.asarray(record[name]) == pytest.approx(np.asarray(value), abs=0.006)
 
 

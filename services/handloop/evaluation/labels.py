@@ -77,12 +77,12 @@ def _read_mot(path: Path) -> defaultdict[int, list[Mark]]:
         try:
             (row,) = csv.reader([line.strip()], delimiter=delimiter, skipinitialspace=True)
             cells = [cell.strip().lower() for cell in row]
-            if not any(cells) or cells[0].startswith("#") or cells[:2] == ["frame", "id"]:
+            if not any(cells) or line.startswith("# ") or cells[:2] == ["frame", "id"]:
                 continue
-            frame, hand, *box = map(float, cells[:6])
+            frame, hand, *box = map(_number, cells[:6])
             if not (frame >= 1 and frame.is_integer() and hand.is_integer()):
                 raise ValueError("frames and IDs are whole numbers, and frames count from 1")
-            mark = Mark(tuple(box), float("".join(cells[6:7]) or 1), int(hand))
+            mark = Mark(tuple(box), _number("".join(cells[6:7]) or 1), int(hand))
             if any(other.id == mark.id for other in frames[int(frame)]):
                 raise ValueError(f"ID {mark.id} is in frame {frame:.0f} twice")
         except (ValueError, csv.Error) as error:
@@ -103,8 +103,8 @@ def _read_coco(path: Path) -> dict[str, list[Mark]]:
         others = _other_categories(document.get("categories", []))
         for note in document["annotations"]:
             if str(note.get("category_id")) not in others:
-                box, crowd = tuple(map(float, note["bbox"])), bool(int(note.get("iscrowd") or 0))
-                mark = Mark(box, float(note.get("score", 1)), crowd=crowd)
+                box, crowd = tuple(map(_number, note["bbox"])), bool(int(note.get("iscrowd") or 0))
+                mark = Mark(box, _number(note.get("score", 1)), crowd=crowd)
                 photos[names[str(note["image_id"])]].append(mark)
     except (KeyError, ValueError, TypeError, AttributeError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
@@ -120,6 +120,13 @@ def _other_categories(categories: list[dict[str, Any]]) -> set[str]:
     if len(others) == len(categories):
         raise ValueError("none of its categories has the word hand in its name")
     return {str(category["id"]) for category in others}
+
+
+def _number(value: Any) -> float:
+    try:
+        return float(value)
+    except (TypeError, ValueError):
+        raise ValueError(f"{value!r} is not a number such as 12.5") from None
 
 
 def _text(path: Path) -> str:

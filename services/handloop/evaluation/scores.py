@@ -42,12 +42,12 @@ class Curves:
     def plot(self, path: Path) -> None:
         figure = Figure(figsize=(5, 4), dpi=150, layout="constrained")
         axes = figure.subplots()
-        for iou, curve in ((0.5, self.precision[0]), (0.75, self.precision[5])):
+        for iou, curve, style in ((0.5, self.precision[0], "-"), (0.75, self.precision[5], "--")):
             label = f"IoU {iou}: AP {curve.mean():.3f}"
-            axes.step(np.linspace(0, 1, len(curve)), curve, label=label)
+            axes.step(np.linspace(0, 1, len(curve)), curve, style, label=label)
         axes.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1), ylim=(0, 1.02))
         axes.grid(alpha=0.3)
-        axes.legend(loc="lower left")
+        axes.legend(loc="best")
         figure.savefig(path)
 
 
