@@ -11,7 +11,7 @@ from msgspec import Meta
 from handloop_client.address import Address
 from handloop_client.sources.names import kind_of
 from handloop_client.video import STREAM_TIMEOUT_S
-from handloop_protos.limits import check_session_id
+from handloop_protos.limits import NAME
 from handloop_types import BadInputError
 
 Rate = Annotated[float, Meta(ge=0.1, le=240)]
@@ -31,9 +31,11 @@ class CameraSettings:
     timeout_s: Seconds = STREAM_TIMEOUT_S
 
     def __post_init__(self) -> None:
-        if ":" in self.name:  # the next check would quote it
-            raise BadInputError("a name holds no colon; a URL goes in `source`")
-        check_session_id(self.name)
+        if not NAME.fullmatch(self.name):  # not quoted, since it may be a misplaced URL
+            raise BadInputError(
+                "`name` must be 1 to 64 of A-Z, a-z, 0-9, dot, dash and underscore, starting with "
+                "a letter or digit; a URL goes in `source`"
+            )
         kind_of(str(self.source))
 
 

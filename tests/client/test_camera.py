@@ -1,0 +1,174 @@
+import re
+import subprocess
+import sys
+import threading
+import tomllib
+import urllib.request
+from concurrent.futures import Future
+from contextlib import nullcontext
+from pathlib import Path
+from queue import SimpleQueue
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from processes import eventually, free_port
+from streams import PASSWORD, Camera
+from test_video import encode, noise
+
+import handloop_client
+from handloop.serving.server import Server
+from handloop.serving.settings import ServerSettings
+from handloop_client import Client
+from handloop_client.__main__ import main
+from handloop_client.camera.agent import running_agent
+from handloop_client.camera.feed import Feed
+from handloop_client.camera.pacing import Pacer
+from handloop_client.camera.settings import AgentSettings, CameraSettings
+
+ROOT = Path(__file__).parents[2]
+ONE_CAMERA = '[[camera]]\nname = "a"\nsource = 0\n'
+
+
+def grows(link, count="frames", by=3):
+    before = getattr(link, count)
+    eventually(lambda: getattr(link, count) >= before + by)
+
+
+def test_a_camera_that_refuses_stalls_and_dies_comes_back_and_stalls_no_other(server, caplog):
+    with Camera() as bad, Camera().start() as good:
+        cameras = [CameraSettings("bad", bad.url, idle_fps=30, timeout_s=1)]
+        cameras += [CameraSettings("good", good.url, idle_fps=30)]
+        with running_agent(AgentSettings(tuple(cameras), str(server.address))) as (flaky, steady):
+            eventually(lambda: flaky.source.failures)
+            bad.start()
+            for mood in ("stalled", "dying"):
+                grows(flaky.server)
+                bad.mood = mood
+                eventually(lambda: not flaky.source.up)
+                grows(steady.server)
+                bad.mood = "well"
+                eventually(lambda: flaky.source.up)
+            grows(flaky.server)
+    assert steady.source.failures == steady.server.failures == 0
+    assert "refused" in caplog.text and "no frame came" in caplog.text
+    assert PASSWORD not in caplog.text
+
+
+def test_it_outlasts_a_server_that_is_late_and_then_restarts(server, monkeypatch):
+    address = f"127.0.0.1:{free_port()}"
+    impatient = Client(address, connect_timeout_s=0.3)
+    monkeypatch.setattr("handloop_client.camera.agent.connect", lambda _: impatient)
+    with Camera().start() as camera:
+        settings = AgentSettings((CameraSettings("a", camera.url, idle_fps=30),))
+        with running_agent(settings) as [status]:
+            for _ in range(2):
+                grows(status.server, "failures", 1)
+                with Server(ServerSettings(listen=address)) as running:
+                    running.warm_up()
+                    grows(status.server)
+    assert status.source.failures == 0
+
+
+def test_a_slow_link_gets_one_frame_at_a_time_and_then_the_newest():
+    sent, stop = SimpleQueue(), threading.Event()
+
+    def submit(image, _):
+        sent.put((image, answer := Future()))
+        return answer
+
+    session = SimpleNamespace(submit=submit, give_up=RuntimeError)
+    client = SimpleNamespace(session=lambda *_, **__: nullcontext(session), timeout_s=60)
+    with Camera().start() as camera:
+        feed = Feed(CameraSettings("a", camera.url), client, stop)
+        for thread in feed.threads:
+            thread.start()
+        try:
+            _, answer = sent.get(timeout=20)
+            grows(feed.status.source)
+            camera.image = np.full_like(camera.image, 200)
+            grows(feed.status.source, by=40)
+            assert sent.empty()
+            answer.set_result(SimpleNamespace(hands=()))
+            assert sent.get(timeout=20)[0].mean() == pytest.approx(200, abs=3)
+        finally:
+            stop.set()
+            for thread in feed.threads:
+                thread.join()
+
+
+def test_a_file_plays_again_and_again_and_a_still_one_idles(server, tmp_path):
+    clip = encode(tmp_path / "still.mp4", [np.zeros_like(noise(1)[0])] * 2)
+    settings = AgentSettings(
+        (CameraSettings("f", str(clip), idle_after_s=0.1),), str(server.address)
+    )
+    with running_agent(settings) as [status]:
+        eventually(lambda: status.idle and status.source.frames > status.server.frames + 2)
+    assert status.source.failures == 0
+
+
+@pytest.mark.parametrize(("hands", "step", "passed"), [(0, 0, 4), (1, 0, 64), (0, 4, 64)])
+def test_the_rate_falls_only_in_a_still_scene_with_no_hand(hands, step, passed):
+    pacer, random, verdicts = Pacer(idle_fps=2, idle_after_s=1), np.random.default_rng(0), []
+    for index in range(128):
+        image = random.integers(80, 110, (240, 640, 3), np.uint8)
+        image[100:140, step * index : step * index + 40] = 220
+        verdicts.append(pacer.admit(image, index / 32, hands))
+    assert sum(verdicts[64:]) == passed
+    assert pacer.admit(255 - image, 4, 0)
+
+
+def test_the_command_sends_scaled_frames_serves_metrics_and_stops_cleanly(server, tmp_path):
+    with Camera().start() as camera, Client(str(server.address)) as client:
+        (config := tmp_path / "cameras.toml").write_text(
+            f'server = "{server.address}"\nmetrics = 0\n'
+            f'[[camera]]\nname = "door"\nsource = "{camera.url}"\nmax_side = 80\n'
+        )
+        argv = [sys.executable, "-m", "handloop_client", "camera", config]
+        with subprocess.Popen(argv, stderr=subprocess.PIPE, text=True) as agent:
+            try:
+                url = re.search(r"http://127\.0\.0\.1:\S+", agent.stderr.readline())[0]
+                result = next(iter(client.watch("door")))
+                direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+                page = direct.open(url).read().decode()
+            finally:
+                agent.terminate()
+            log = agent.stderr.read()
+    assert (agent.returncode, result.width, result.height) == (0, 80, 60)
+    assert 'handloop_camera_source_up{camera="door"} 1' in page
+    assert 'handloop_camera_last_frame_age_seconds{camera="door"}' in page
+    assert PASSWORD not in page + log and "Traceback" not in log
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        (ONE_CAMERA * 2, "two cameras are named a"),
+        ('metrics = "0.0.0.0:9101"\n' + ONE_CAMERA, "public_metrics = true"),
+        (ONE_CAMERA + "fps = nan", "camera[0].fps"),
+        (ONE_CAMERA + "miror = true", "did you mean `mirror`"),
+        (ONE_CAMERA.replace('"a"', f'"rtsp://a:{PASSWORD}@b"'), "a URL goes in `source`"),
+        ('server = "nowhere"\n' + ONE_CAMERA, "HOST:PORT"),
+        ("camera = []", "length >= 1"),
+    ],
+)
+def test_a_bad_file_gets_one_line(tmp_path, capsys, text, fault):
+    (tmp_path / "a.toml").write_text(text)
+    assert main(["camera", str(tmp_path / "a.toml"), "--check"]) == 1
+    [line] = capsys.readouterr().err.splitlines()
+    assert line.startswith("handloop-client: error: ") and fault in line and PASSWORD not in line
+
+
+def test_the_example_file_is_valid(capsys):
+    assert main(["camera", str(ROOT / "deploy/systemd/camera.toml"), "--check"]) == 0
+    assert "lobby: rtsp://camera.example/stream1" in capsys.readouterr().out
+
+
+def test_the_client_package_agrees_with_the_whole_and_has_every_name():
+    whole, client = (
+        tomllib.loads((ROOT / folder / "pyproject.toml").read_text())["project"]
+        for folder in (".", "clients")
+    )
+    assert client["version"] == whole["version"]
+    assert set(client["dependencies"]) < set(whole["dependencies"])
+    assert all(getattr(handloop_client, name) for name in handloop_client.__all__)

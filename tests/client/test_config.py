@@ -1,0 +1,57 @@
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from handloop_client import BadInputError
+from handloop_client.config import load_config
+
+
+@dataclass(frozen=True)
+class Lens:
+    pitch: float = 1.0
+
+
+@dataclass(frozen=True)
+class Panel:
+    name: str
+    lens: Lens | None = None
+
+
+@dataclass(frozen=True)
+class Wall:
+    panel: tuple[Panel, ...] = ()
+    picture: Path | None = None
+
+
+def load(folder, text, encoding="utf-8"):
+    (folder / "wall.toml").write_bytes(text.encode(encoding))
+    return load_config(folder / "wall.toml", Wall)
+
+
+def test_a_file_saved_on_windows_loads(tmp_path):
+    text = 'picture = "a.png"\r\n[[panel]]\r\nname = "café"\r\n[panel.lens]\r\npitch = 2\r\n'
+    assert load(tmp_path, text, "utf-8-sig") == Wall((Panel("café", Lens(2)),), tmp_path / "a.png")
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ('[[panel]]\nname="a"\nlens.pich=2', "`panel[0].lens.pich`; did you mean `pitch`?"),
+        ("zzz = 1", "the keys here are panel, picture"),
+        ('[[panel]]\nname="a"\nlens.pitch="2"', "`float`, got `str` - at `panel[0].lens.pitch`"),
+        ("[[panel]]", "missing required field `name` - at `panel[0]`"),
+        ('[panel]\nname="a"', "[[panel]]"),
+        ("picture = 3", "a path in quotes - at `picture`"),
+        ("\npicture = a.png", "line 2"),
+    ],
+)
+def test_a_fault_is_named_with_its_place(tmp_path, text, fault):
+    with pytest.raises(BadInputError, match=r"wall\.toml: ") as caught:
+        load(tmp_path, text)
+    assert fault in str(caught.value)
+
+
+def test_another_encoding_is_refused_with_the_fix(tmp_path):
+    with pytest.raises(BadInputError, match="save it as UTF-8"):
+        load(tmp_path, 'picture = "a"', "utf-16")
