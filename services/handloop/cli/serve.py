@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import dataclasses
+import gc
 import logging
 import signal
 import sys
@@ -88,6 +89,7 @@ def _serve(settings: ServerSettings, log_format: str) -> None:
             "Listening on %s with the %s profile", server.address, settings.profile, extra=where
         )
         server.warm_up()
+        gc.freeze()  # or each full collection would stop every frame to walk the compiler's objects
         # From here a signal only asks, so that a second one cannot interrupt the saving.
         stop = threading.Event()
         for number in (signal.SIGINT, signal.SIGTERM):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import threading
 from collections import deque
 from typing import Generic, TypeVar
@@ -49,7 +50,8 @@ class Mailbox(Generic[Item]):
             if not self._changed.wait_for(lambda: self._items or self._finished, timeout_s):
                 raise TimeoutError
             if self.error is not None:
-                raise self.error
+                # Raised itself, it would tie its session into a cycle by its traceback.
+                raise copy.copy(self.error)
             if not self._items:
                 return None
             dropped, self._dropped = self._dropped, 0

@@ -18,8 +18,11 @@ _CODES = {
 
 class Refusal(HandloopError):
     def __init__(self, code: grpc.StatusCode, message: str) -> None:
-        super().__init__(message)
+        super().__init__(code, message)
         self.code = code
+
+    def __str__(self) -> str:
+        return self.args[1]
 
 
 def status_of(error: Exception) -> grpc.StatusCode | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import logging
 import time
 import uuid
@@ -66,7 +67,7 @@ class TrackingService(SessionAdmin, TrackingServiceServicer):
         while arrival := stream.next(self._streams.idle_s):
             response = self._answer(arrival, lease, outputs)
             if lease.closed:  # its state has been handed on, perhaps without this frame
-                raise stream.mailbox.error or stopping()
+                raise copy.copy(stream.mailbox.error) or stopping()
             yield response
         self._registry.release(lease, wait=True)  # before the client hears that it has ended
 
