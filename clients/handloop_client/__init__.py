@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from handloop_client.lazy import lazy_exports
-from handloop_types import BadInputError, FrameResult, Hand, HandloopError
+from handloop_types import BadInputError, FrameResult, GestureSettings, Hand, HandloopError
 
 if TYPE_CHECKING:
     from handloop_client.aio import AsyncClient, AsyncSession, AsyncWatch
@@ -30,6 +30,7 @@ __all__ = [
     "Client",
     "DamagedVideoError",
     "FrameResult",
+    "GestureSettings",
     "Hand",
     "HandloopError",
     "NoSuchSessionError",

@@ -15,6 +15,7 @@ from handloop_client.stills import Image
 from handloop_client.watch import Watch
 from handloop_client.wire_images import image_to_message
 from handloop_protos.geometry import box_to_message, points_from_message
+from handloop_protos.gestures import gesture_settings_to_message
 from handloop_protos.limits import check_session_id
 from handloop_protos.results import detection_from_message
 from handloop_protos.v1 import tracking_pb2
@@ -23,7 +24,8 @@ from handloop_protos.v1.detection_pb2_grpc import DetectionServiceStub
 from handloop_protos.v1.flow_pb2 import FlowRequest
 from handloop_protos.v1.flow_pb2_grpc import FlowServiceStub
 from handloop_protos.v1.tracking_pb2_grpc import TrackingServiceStub
-from handloop_types import BadInputError, Box, Detection, FlowField
+from handloop_types import BadInputError, Box, Detection, FlowField, GestureSettings
+from handloop_types.gestures import check_gesture_settings
 
 Output = Literal["landmarks", "contour", "context"]
 CONNECT_TIMEOUT_S, TIMEOUT_S = 10.0, 120.0
@@ -78,6 +80,7 @@ class Client:
         live: bool = False,
         outputs: Collection[Output] = ("landmarks", "contour"),
         jpeg_quality: int | None = None,
+        gestures: GestureSettings | None = None,
     ) -> Session:
         """Start a session, or go on with the one of that name.
 
@@ -90,6 +93,7 @@ class Client:
             outputs: What each hand comes with, beyond its box.
             jpeg_quality: From 1 to 100, to send frames as JPEG. By default they go without loss,
                 and the results equal the library's.
+            gestures: As for `handloop.Tracker`.
         """
         if name is not None:
             check_session_id(name)
@@ -105,6 +109,7 @@ class Client:
             seed=seed,
             live=live,
             outputs=tracking_pb2.Outputs(**dict.fromkeys(outputs, True)),
+            gestures=gesture_settings_to_message(check_gesture_settings(gestures)),
         )
         quality = None if jpeg_quality is None else int(jpeg_quality)
         session = Session(Pipeline(self._servers, opening), quality, self.timeout_s)

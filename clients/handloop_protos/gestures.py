@@ -1,11 +1,19 @@
-"""Gesture events and state to messages and back."""
+"""Gesture events, state and settings to messages and back."""
 
 from __future__ import annotations
 
 from typing import Any, get_args
 
-from handloop_protos.v1 import types_pb2
-from handloop_types import Cursor, Direction, Event, EventKind, Gestures, ScreenPoint
+from handloop_protos.v1 import tracking_pb2, types_pb2
+from handloop_types import (
+    Cursor,
+    Direction,
+    Event,
+    EventKind,
+    Gestures,
+    GestureSettings,
+    ScreenPoint,
+)
 
 _KIND_CODES: dict[EventKind, Any] = {
     kind: types_pb2.EventKind.Value(f"EVENT_KIND_{kind.upper()}") for kind in get_args(EventKind)
@@ -57,6 +65,17 @@ def gestures_to_message(state: Gestures) -> types_pb2.Gestures:
 def gestures_from_message(message: types_pb2.Gestures) -> Gestures:
     cursors = tuple(map(_cursor_from_message, message.cursors))
     return Gestures(cursors, message.zooming, message.scale, message.rotation, message.last_event)
+
+
+def gesture_settings_to_message(settings: GestureSettings) -> tracking_pb2.GestureSettings:
+    return tracking_pb2.GestureSettings(**vars(settings))
+
+
+def gesture_settings_from_message(message: tracking_pb2.GestureSettings) -> GestureSettings:
+    given: dict[str, Any] = {field.name: value for field, value in message.ListFields()}
+    if message.zone:
+        given["zone"] = tuple(message.zone)
+    return GestureSettings(**given)
 
 
 def _cursor_to_message(cursor: Cursor) -> types_pb2.Cursor:

@@ -1,7 +1,15 @@
 """The results that the library and the SDK both return. Needs numpy and nothing else."""
 
 from handloop_types.errors import BadInputError, HandloopError, ModelError
-from handloop_types.gestures import Cursor, Direction, Event, EventKind, Gestures, ScreenPoint
+from handloop_types.gestures import (
+    Cursor,
+    Direction,
+    Event,
+    EventKind,
+    Gestures,
+    GestureSettings,
+    ScreenPoint,
+)
 from handloop_types.results import Box, Detection, FlowField, FrameResult, Hand, Mask, Points, Side
 
 __all__ = [
@@ -14,6 +22,7 @@ __all__ = [
     "EventKind",
     "FlowField",
     "FrameResult",
+    "GestureSettings",
     "Gestures",
     "Hand",
     "HandloopError",

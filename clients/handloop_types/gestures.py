@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from numbers import Real
 from typing import Literal
+
+from handloop_types.errors import BadInputError
 
 Direction = Literal["left", "right", "up", "down"]
 
@@ -60,3 +63,49 @@ class Gestures:
     rotation: float = 0.0
     last_event: int = 0
     """The number of the session's latest event."""
+
+
+@dataclass(frozen=True)
+class GestureSettings:
+    """How one session's hands control its screen."""
+
+    zone: tuple[float, float, float, float] = (0.2, 0.3, 0.8, 0.8)
+    """The part of the camera's view that maps to the whole screen.
+
+    Left, top, right and bottom from 0 to 1, as the user would see the view in a mirror.
+    """
+    dwell_s: float = 1.0
+    """How long a hand holds still to click. 0 turns dwell off."""
+    swipe_length: float = 1.0
+    """The shortest swipe, in hand sizes."""
+
+    def __post_init__(self) -> None:
+        zone = tuple(self.zone) if isinstance(self.zone, tuple | list) else ()
+        if len(zone) != 4 or not all(_within(edge, 0, 1) for edge in zone):
+            raise BadInputError(
+                f"zone must be left, top, right and bottom, each from 0 to 1, not {self.zone!r}"
+            )
+        if round(min(zone[2] - zone[0], zone[3] - zone[1]), 9) < 0.05:
+            raise BadInputError(f"zone must be at least 0.05 wide and high, not {self.zone!r}")
+        if not (_within(self.dwell_s, 0, 0) or _within(self.dwell_s, 0.3, 60)):
+            raise BadInputError(
+                f"dwell_s must be from 0.3 to 60 seconds, or 0 for off, not {self.dwell_s!r}"
+            )
+        if not _within(self.swipe_length, 0.5, 10):
+            raise BadInputError(
+                f"swipe_length must be from 0.5 to 10 hand sizes, not {self.swipe_length!r}"
+            )
+        object.__setattr__(self, "zone", tuple(map(float, zone)))
+
+
+def check_gesture_settings(settings: object) -> GestureSettings:
+    """A caller's `gestures` argument, with the defaults for None."""
+    if settings is None:
+        return GestureSettings()
+    if not isinstance(settings, GestureSettings):
+        raise BadInputError(f"gestures must be a GestureSettings, not {settings!r}")
+    return settings
+
+
+def _within(value: object, low: float, high: float) -> bool:
+    return isinstance(value, Real) and low <= float(value) <= high

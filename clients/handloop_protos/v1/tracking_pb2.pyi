@@ -15,20 +15,32 @@ class TrackRequest(_message.Message):
     def __init__(self, open: _Optional[_Union[OpenSession, _Mapping]] = ..., frame: _Optional[_Union[Frame, _Mapping]] = ...) -> None: ...
 
 class OpenSession(_message.Message):
-    __slots__ = ("session_id", "mirror", "seed", "live", "outputs", "seen")
+    __slots__ = ("session_id", "mirror", "seed", "live", "outputs", "seen", "gestures")
     SESSION_ID_FIELD_NUMBER: _ClassVar[int]
     MIRROR_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
     LIVE_FIELD_NUMBER: _ClassVar[int]
     OUTPUTS_FIELD_NUMBER: _ClassVar[int]
     SEEN_FIELD_NUMBER: _ClassVar[int]
+    GESTURES_FIELD_NUMBER: _ClassVar[int]
     session_id: str
     mirror: bool
     seed: int
     live: bool
     outputs: Outputs
     seen: Progress
-    def __init__(self, session_id: _Optional[str] = ..., mirror: bool = ..., seed: _Optional[int] = ..., live: bool = ..., outputs: _Optional[_Union[Outputs, _Mapping]] = ..., seen: _Optional[_Union[Progress, _Mapping]] = ...) -> None: ...
+    gestures: GestureSettings
+    def __init__(self, session_id: _Optional[str] = ..., mirror: bool = ..., seed: _Optional[int] = ..., live: bool = ..., outputs: _Optional[_Union[Outputs, _Mapping]] = ..., seen: _Optional[_Union[Progress, _Mapping]] = ..., gestures: _Optional[_Union[GestureSettings, _Mapping]] = ...) -> None: ...
+
+class GestureSettings(_message.Message):
+    __slots__ = ("zone", "dwell_s", "swipe_length")
+    ZONE_FIELD_NUMBER: _ClassVar[int]
+    DWELL_S_FIELD_NUMBER: _ClassVar[int]
+    SWIPE_LENGTH_FIELD_NUMBER: _ClassVar[int]
+    zone: _containers.RepeatedScalarFieldContainer[float]
+    dwell_s: float
+    swipe_length: float
+    def __init__(self, zone: _Optional[_Iterable[float]] = ..., dwell_s: _Optional[float] = ..., swipe_length: _Optional[float] = ...) -> None: ...
 
 class Outputs(_message.Message):
     __slots__ = ("landmarks", "contour", "context")

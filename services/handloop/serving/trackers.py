@@ -11,6 +11,7 @@ from handloop.serving.settings import ServerSettings
 from handloop.serving.upstream import Upstream
 from handloop.tracking.tracker import Tracker
 from handloop_client.connection import Connection, Tls, read_token
+from handloop_protos.gestures import gesture_settings_from_message
 from handloop_protos.v1.detection_pb2_grpc import DetectionServiceStub
 from handloop_protos.v1.flow_pb2 import FlowRequest
 from handloop_protos.v1.flow_pb2_grpc import FlowServiceStub
@@ -34,6 +35,7 @@ class Trackers:
 
     def make(self, opening: OpenSession, on_end: Callable[[Callable[[], None]], None]) -> Tracker:
         """`on_end` is given what has to be closed with the session's stream."""
+        gestures = gesture_settings_from_message(opening.gestures)
         deadline_s, finder, flow = self._settings.deadline_ms / 1000, None, None
         if self._detection:
             survey = DetectionServiceStub(self._detection.channel).Survey
@@ -55,6 +57,7 @@ class Trackers:
             seed=opening.seed,
             mirror=opening.mirror,
             context_masks=opening.outputs.context,
+            gestures=gestures,
             finder=finder,
             flow=flow,
         )

@@ -13,6 +13,7 @@ from handloop.context.learner import ContextLearner
 from handloop.detection.detector import make_finder
 from handloop.detection.finder import Query, Sighting, Surveyor, boxes_of
 from handloop.flow.estimator import FlowEstimator, FlowSource
+from handloop.gestures.recogniser import Recogniser
 from handloop.imaging.arrays import Image
 from handloop.imaging.boxes import as_boxes
 from handloop.imaging.frame import Frame
@@ -29,7 +30,7 @@ from handloop.tracking.report import report_hand
 from handloop.tracking.settings import SETTINGS, Settings
 from handloop.tracking.stopwatch import Stopwatch
 from handloop.tracking.track import State, Track
-from handloop_types import FrameResult, Gestures
+from handloop_types import FrameResult, GestureSettings
 
 IN_VIEW = 0.35  # a track with less of its box in the picture has left
 HURRY = 0.4  # of the usual time between searches, while a hand is in doubt
@@ -44,6 +45,7 @@ class Tracker:
         seed: The same seed and frames give the same results.
         mirror: Whether the frames are mirrored, as in a selfie view. It swaps left and right.
         context_masks: Whether each hand comes with its context mask.
+        gestures: The interaction zone, the dwell time and the length of a swipe.
         settings: Replaces the profile's own.
         finder, flow: Stand in for detection and flow in this process.
     """
@@ -56,11 +58,13 @@ class Tracker:
         seed: int = 0,
         mirror: bool = False,
         context_masks: bool = False,
+        gestures: GestureSettings | None = None,
         settings: Settings | None = None,
         finder: Surveyor | None = None,
         flow: FlowSource | None = None,
     ) -> None:
         check_profile(profile)
+        self._gestures = Recogniser(gestures, mirror)
         self.finder = finder or make_finder(profile, models)
         self._profile, self._models, self._mirror = profile, models, mirror
         self.context_masks = context_masks
@@ -136,6 +140,7 @@ class Tracker:
     def forget(self) -> None:
         """Drop the hands and all that was learned. The counts go on."""
         self.tracks, self._identities.lost, self._previous = [], [], None
+        self._gestures.forget()
         self.colours = ColourModels(SkinModel.load(self._models))
         self._context = ContextLearner(self.colours.static, self._rng.spawn(1)[0])
         self.finder.priors.replace(np.zeros(1, np.float32), np.zeros(1))
@@ -259,13 +264,19 @@ class Tracker:
         self._frames += 1
         height, width = frame.source.shape[:2]
         ordered = sorted(filter(None, hands), key=lambda hand: hand.id)
+        self.stopwatch.lap("report")
+        events, gestures = self._gestures.update(
+            ordered, (width, height), self._clock.now_s, self._last_event
+        )
+        self._last_event = gestures.last_event
+        self.stopwatch.lap("gestures")
         return FrameResult(
             self._frames - 1,
             time_s,
             width,
             height,
             tuple(ordered),
-            (),
-            Gestures(last_event=self._last_event),
+            events,
+            gestures,
             tuple(self._degraded),
         )

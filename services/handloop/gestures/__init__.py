@@ -1,0 +1,1 @@
+"""From tracked hands to a pointer, pinches, zooms, dwell clicks and swipes."""

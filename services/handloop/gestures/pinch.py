@@ -1,0 +1,47 @@
+"""Whether one hand is pinching: two thresholds, and a short wait at each."""
+
+from __future__ import annotations
+
+from handloop.gestures.shape import Shape
+
+PRESS_S = 0.05  # longer than one misread frame lasts
+RELEASE_S = 0.09  # longer still, as fingers are misread just before a hand is lost
+BLIND_S = 0.35  # for which a pinch outlasts the sight of its fingertips
+
+
+class Pinch:
+    def __init__(self) -> None:
+        self.held = False
+        self.released = False
+        """Whether the last pinch ended with the fingers seen to part."""
+        self._ready = False
+        self._since_s: float | None = None
+        self._read_s = 0.0
+
+    def update(self, shape: Shape, may_start: bool, now_s: float) -> None:
+        """Take a frame in which the hand was seen."""
+        self.expire(now_s)
+        if shape.gap is not None:
+            self._read_s = now_s
+        if self.held:
+            if self._lasted(shape.parted, RELEASE_S, now_s):
+                self.held, self.released = False, True
+        elif not (self._ready and may_start):
+            # A hand that arrives closed, perhaps round a cup, has not pressed anything.
+            self._ready, self._since_s = shape.parted, None
+        elif self._lasted(shape.pinched, PRESS_S, now_s):
+            self.held, self.released = True, False
+
+    def expire(self, now_s: float) -> None:
+        if now_s - self._read_s > BLIND_S:
+            self.held, self._ready, self._since_s = False, False, None
+
+    def _lasted(self, condition: bool, wait_s: float, now_s: float) -> bool:
+        if not condition:
+            self._since_s = None
+        elif self._since_s is None:
+            self._since_s = now_s
+        elif now_s - self._since_s >= wait_s:
+            self._since_s = None
+            return True
+        return False

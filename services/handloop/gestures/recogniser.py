@@ -1,0 +1,132 @@
+"""A frame's hands in, its events and the state of the gestures out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from handloop.gestures.actor import Actor
+from handloop.gestures.roles import choose_primary, choose_second
+from handloop.gestures.view import View
+from handloop.gestures.zoom import Zoom
+from handloop_types import Event, EventKind, Gestures, GestureSettings, Hand, ScreenPoint
+from handloop_types.gestures import check_gesture_settings
+
+KEPT_S = 0.8  # for which a hand that is not seen keeps its cursor and its role
+
+
+class Recogniser:
+    """One session's gestures. Every `pinch_down` and `zoom_start` gets exactly one ending."""
+
+    def __init__(self, settings: GestureSettings | None = None, mirror: bool = False) -> None:
+        self._settings, self._mirror = check_gesture_settings(settings), mirror
+        self._view = View(1, 1, mirror, self._settings.zone)
+        self._actors: dict[int, Actor] = {}
+        self._primary: Actor | None = None
+        self._second: Actor | None = None
+        self._dragging: Actor | None = None
+        self._zoom: Zoom | None = None
+        self._events: list[Event] = []
+        self._last_event = 0
+
+    def forget(self) -> None:
+        """Drop the hands. The next frame's events end whatever they were doing."""
+        self._actors = {}
+
+    def update(
+        self, hands: Sequence[Hand], size: tuple[int, int], now_s: float, last_event: int
+    ) -> tuple[tuple[Event, ...], Gestures]:
+        """Take the next frame.
+
+        Args:
+            size: The frame's width and height.
+            now_s: Later at every call.
+            last_event: The number that this frame's events count on from.
+        """
+        self._events, self._last_event = [], last_event
+        if size != (self._view.width, self._view.height):
+            self._view = View(*size, self._mirror, self._settings.zone)
+            self.forget()
+        pinched_before = {actor for actor in self._actors.values() if actor.pinch.held}
+        self._follow(hands, now_s)
+        self._cast(now_s)
+        self._continue_drag(now_s)
+        self._continue_zoom(now_s)
+        if self._primary and self._primary.seen_s == now_s and not self._zoom:
+            self._act(self._primary, pinched_before, now_s)
+        return tuple(self._events), self._state()
+
+    def _follow(self, hands: Sequence[Hand], now_s: float) -> None:
+        seen = {hand.id: hand for hand in hands if hand.observed}
+        self._actors = {i: a for i, a in self._actors.items() if now_s - a.seen_s <= KEPT_S}
+        for actor in self._actors.values():
+            if actor.id in seen:
+                actor.see(seen.pop(actor.id), now_s)
+            else:
+                actor.miss(now_s)
+        for hand in seen.values():
+            self._actors[hand.id] = Actor(hand, self._view, self._settings, now_s)
+
+    def _present(self, actor: Actor | None) -> Actor | None:
+        return actor if actor and self._actors.get(actor.id) is actor else None
+
+    def _cast(self, now_s: float) -> None:
+        actors = self._actors.values()
+        primary = choose_primary(self._present(self._primary), actors, now_s)
+        if primary and primary is not self._primary:
+            primary.take_pointer()
+        self._primary = primary
+        self._second = primary and choose_second(primary, self._present(self._second), actors)
+
+    def _continue_drag(self, now_s: float) -> None:
+        if (actor := self._dragging) is None:
+            return
+        if actor is not self._primary or not actor.pinch.held:
+            released = actor is self._primary and actor.pinch.released
+            self._end_drag(actor, "pinch_up" if released else "pinch_cancel")
+        elif actor.seen_s == now_s:
+            self._emit("pinch_move", actor, actor.position)
+
+    def _end_drag(self, actor: Actor, kind: EventKind) -> None:
+        self._emit(kind, actor, actor.position)
+        self._dragging = None
+
+    def _continue_zoom(self, now_s: float) -> None:
+        if (zoom := self._zoom) is None:
+            return
+        if not all(self._present(a) and a.pinch.held for a in (zoom.first, zoom.second)):
+            self._emit_zoom("zoom_end", zoom)
+            self._zoom = None
+        elif zoom.first.seen_s == zoom.second.seen_s == now_s:
+            zoom.update()
+            self._emit_zoom("zoom_move", zoom)
+
+    def _act(self, primary: Actor, pinched_before: set[Actor], now_s: float) -> None:
+        second = self._second
+        if primary.pinch.held and second and second.pinch.held and second.seen_s == now_s:
+            if self._dragging:
+                self._end_drag(primary, "pinch_cancel")
+            self._zoom = Zoom(primary, second)
+            self._emit_zoom("zoom_start", self._zoom)
+        elif primary.pinch.held and primary not in pinched_before:
+            self._dragging = primary
+            self._emit("pinch_down", primary, primary.position)
+        elif primary.swiped:
+            self._emit("swipe", primary, primary.position, direction=primary.swiped)
+        elif primary.clicked:
+            self._emit("dwell", primary, primary.position)
+
+    def _emit_zoom(self, kind: EventKind, zoom: Zoom) -> None:
+        middle = self._view.on_screen(zoom.middle)
+        self._emit(kind, zoom.first, middle, scale=zoom.scale, rotation=zoom.rotation)
+
+    def _emit(self, kind: EventKind, actor: Actor, position: ScreenPoint, **details: Any) -> None:
+        self._last_event += 1
+        self._events.append(Event(self._last_event, kind, actor.id, position, **details))
+
+    def _state(self) -> Gestures:
+        roles = filter(None, (self._primary, self._second))
+        cursors = tuple(actor.cursor(actor is self._primary) for actor in roles)
+        if zoom := self._zoom:
+            return Gestures(cursors, True, zoom.scale, zoom.rotation, self._last_event)
+        return Gestures(cursors, last_event=self._last_event)
