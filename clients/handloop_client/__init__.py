@@ -6,9 +6,10 @@ from handloop_client.lazy import lazy_exports
 from handloop_types import BadInputError, FrameResult, GestureSettings, Hand, HandloopError
 
 if TYPE_CHECKING:
-    from handloop_client.aio import AsyncClient, AsyncSession, AsyncWatch
+    from handloop_client.aio import AsyncClient, AsyncRenderer, AsyncSession, AsyncWatch
     from handloop_client.client import Client, SessionInfo
     from handloop_client.connection import Tls
+    from handloop_client.display import Renderer
     from handloop_client.errors import (
         DamagedVideoError,
         NoSuchSessionError,
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AsyncClient",
+    "AsyncRenderer",
     "AsyncSession",
     "AsyncWatch",
     "BadInputError",
@@ -34,6 +36,7 @@ __all__ = [
     "Hand",
     "HandloopError",
     "NoSuchSessionError",
+    "Renderer",
     "ServerError",
     "ServerFullError",
     "Session",
@@ -49,9 +52,10 @@ __all__ = [
 
 # These load gRPC, OpenCV and PyAV, which `--help` should not wait for.
 _LAZY = {
-    "handloop_client.aio": ["AsyncClient", "AsyncSession", "AsyncWatch"],
+    "handloop_client.aio": ["AsyncClient", "AsyncRenderer", "AsyncSession", "AsyncWatch"],
     "handloop_client.client": ["Client", "SessionInfo"],
     "handloop_client.connection": ["Tls"],
+    "handloop_client.display": ["Renderer"],
     "handloop_client.errors": [
         "DamagedVideoError",
         "NoSuchSessionError",

@@ -11,6 +11,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, Protocol, Self, TypeVar
 
 from handloop_client.client import CONNECT_TIMEOUT_S, TIMEOUT_S, Client
 from handloop_client.connection import Tls
+from handloop_client.display import Renderer
 from handloop_client.session import SENT_AHEAD, Session, Timed, answered
 from handloop_client.stills import Image
 from handloop_client.watch import Watch
@@ -118,6 +119,19 @@ class AsyncWatch:
         self._watch.close()
 
 
+class AsyncRenderer:
+    """As `Renderer`."""
+
+    def __init__(self, renderer: Renderer) -> None:
+        self._renderer = renderer
+
+    async def render(self, content: Image) -> Image:
+        return await asyncio.to_thread(self._renderer.render, content)
+
+    async def close(self) -> None:
+        self._renderer.close()
+
+
 def _awaitable(
     method: Callable[Concatenate[Client, Arguments], Result],
 ) -> Callable[Concatenate[AsyncClient, Arguments], Coroutine[Any, Any, Result]]:
@@ -162,6 +176,8 @@ class AsyncClient:
     session = _session_opener(Client.session)
     detect = _awaitable(Client.detect)
     flow = _awaitable(Client.flow)
+    display_profiles = _awaitable(Client.display_profiles)
+    warp = _awaitable(Client.warp)
     list_sessions = _awaitable(Client.list_sessions)
     inspect_session = _awaitable(Client.inspect_session)
     reset_session = _awaitable(Client.reset_session)
@@ -170,6 +186,9 @@ class AsyncClient:
 
     def watch(self, name: str) -> Opening[AsyncWatch]:
         return Opening(lambda: AsyncWatch(self._client.watch(name)))
+
+    def renderer(self, profile: str) -> Opening[AsyncRenderer]:
+        return Opening(lambda: AsyncRenderer(self._client.renderer(profile)))
 
     async def __aenter__(self) -> Self:
         return self

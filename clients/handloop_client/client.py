@@ -8,12 +8,14 @@ from typing import Any, Literal, Self, get_args
 from weakref import WeakSet
 
 from handloop_client.connection import Call, Connection, Tls
+from handloop_client.display import Renderer
 from handloop_client.pipeline import Pipeline
 from handloop_client.servers import Servers
 from handloop_client.session import Session
 from handloop_client.stills import Image
 from handloop_client.watch import Watch
 from handloop_client.wire_images import image_to_message
+from handloop_protos.display import warp_from_pages
 from handloop_protos.geometry import box_to_message, points_from_message
 from handloop_protos.gestures import gesture_settings_to_message
 from handloop_protos.limits import check_session_id
@@ -21,10 +23,12 @@ from handloop_protos.results import detection_from_message
 from handloop_protos.v1 import tracking_pb2
 from handloop_protos.v1.detection_pb2 import DetectRequest
 from handloop_protos.v1.detection_pb2_grpc import DetectionServiceStub
+from handloop_protos.v1.display_pb2 import GetWarpRequest, ListProfilesRequest
+from handloop_protos.v1.display_pb2_grpc import DisplayServiceStub
 from handloop_protos.v1.flow_pb2 import FlowRequest
 from handloop_protos.v1.flow_pb2_grpc import FlowServiceStub
 from handloop_protos.v1.tracking_pb2_grpc import TrackingServiceStub
-from handloop_types import BadInputError, Box, Detection, FlowField, GestureSettings
+from handloop_types import BadInputError, Box, Detection, FlowField, WarpTable, GestureSettings
 from handloop_types.gestures import check_gesture_settings
 
 Output = Literal["landmarks", "contour", "context"]
@@ -148,6 +152,27 @@ class Client:
             return FlowField(*map(points_from_message, (response.points, response.vectors)))
 
         return self._servers.reach(attempt)
+
+    def display_profiles(self) -> dict[str, str]:
+        """The TOML text of each display profile that the server ships, by name."""
+        response = self._servers.ask(
+            lambda to: DisplayServiceStub(to).ListProfiles, ListProfilesRequest(), self.timeout_s
+        )
+        return dict(sorted(response.profiles.items()))
+
+    def warp(self, profile: str) -> WarpTable:
+        """The table for a display profile: a shipped name or TOML text, never a path."""
+        return warp_from_pages(
+            lambda row: self._servers.ask(
+                lambda to: DisplayServiceStub(to).GetWarp,
+                GetWarpRequest(profile=profile, first_row=row),
+                self.timeout_s,
+            )
+        )
+
+    def renderer(self, profile: str) -> Renderer:
+        """Have the server apply that table to content frames."""
+        return Renderer(self._servers, profile, self.timeout_s)
 
     def list_sessions(self) -> list[str]:
         return list(self._admin("ListSessions").session_ids)

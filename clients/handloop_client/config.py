@@ -17,40 +17,60 @@ from handloop_types import BadInputError
 Config = TypeVar("Config")
 
 
-def load_config(path: str | os.PathLike[str], kind: type[Config]) -> Config:
+def load_config(
+    path: str | os.PathLike[str], kind: type[Config], newest_format: int | None = None
+) -> Config:
     """Read a file into the dataclass `kind`.
 
     A table is a nested dataclass, and an array of tables a tuple of them. A `Path` counts from the
     file's folder. Ranges go in `Annotated[..., msgspec.Meta(...)]`, and other checks in
-    `__post_init__`, which raises `BadInputError`.
+    `__post_init__`, which raises `BadInputError`. A file whose `format` is over `newest_format` is
+    refused for that, and not for the keys that a later release added.
 
     Raises:
         BadInputError: Names the file, and the line or the key.
     """
     path = Path(path)
     check_file(path)
+    try:
+        return parse_config(path.read_text("utf-8-sig"), kind, newest_format, path.parent)
+    except OSError as error:
+        fault = f"it cannot be read: {error.strerror}"
+    except UnicodeDecodeError:
+        fault = "it is not UTF-8 text; save it as UTF-8"
+    except BadInputError as error:
+        fault = str(error)
+    # Outside the handlers: a decoding error holds the file's text, passwords and all.
+    raise BadInputError(f"{path}: {fault}")
+
+
+def parse_config(
+    text: str, kind: type[Config], newest_format: int | None = None, folder: Path = Path()
+) -> Config:
+    """As `load_config`, for text. A `Path` counts from `folder`."""
 
     def to_path(wanted: type, value: object) -> Path:
         if wanted is not Path:
             raise NotImplementedError(wanted)
         if not isinstance(value, str) or "\0" in value:
             raise TypeError("Expected a path in quotes")
-        return path.parent / os.path.expanduser(value)
+        return folder / os.path.expanduser(value)
 
     try:
-        table = tomllib.loads(path.read_text("utf-8-sig"))
+        table = tomllib.loads(text)
+        found = table.get("format")
+        if newest_format and isinstance(found, int) and found > newest_format:
+            raise BadInputError(
+                f"`format` is {found}, and this release reads up to {newest_format}; "
+                "upgrade handloop"
+            )
         _check_keys(table, inspect.type_info(kind), "")
         return msgspec.convert(table, kind, dec_hook=to_path)
-    except OSError as error:
-        fault = f"it cannot be read: {error.strerror}"
-    except UnicodeDecodeError:
-        fault = "it is not UTF-8 text; save it as UTF-8"
-    except tomllib.TOMLDecodeError as error:
-        fault = f"it is not valid TOML: {error}"
     except (msgspec.ValidationError, BadInputError) as error:
         fault = str(error).replace("`$.", "`")
-    # Outside the handlers: a decoding error holds the file's text, passwords and all.
-    raise BadInputError(f"{path}: {fault}")
+    except (ValueError, RecursionError) as error:  # also a huge number, or very deep brackets
+        fault = f"it is not valid TOML: {error}"
+    raise BadInputError(fault)
 
 
 def _check_keys(value: object, kind: inspect.Type, place: str) -> None:

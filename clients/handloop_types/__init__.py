@@ -1,5 +1,6 @@
 """The results that the library and the SDK both return. Needs numpy and nothing else."""
 
+from handloop_types.display import WarpTable
 from handloop_types.errors import BadInputError, HandloopError, ModelError
 from handloop_types.gestures import (
     Cursor,
@@ -31,4 +32,5 @@ __all__ = [
     "Points",
     "ScreenPoint",
     "Side",
+    "WarpTable",
 ]

@@ -12,14 +12,16 @@ import numpy as np
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
+from handloop.display.cache import warm_up as warm_up_display
 from handloop.flow import sparse_flow
 from handloop.serving.auth import Tokens
 from handloop.serving.detection import DetectionService
+from handloop.serving.display import DisplayService
 from handloop.serving.flow import FlowService
 from handloop.serving.gate import Gate
 from handloop.serving.metrics import Metrics, MetricsServer
 from handloop.serving.registry import SessionRegistry
-from handloop.serving.settings import ServerSettings
+from handloop.serving.settings import SERVICES, ServerSettings
 from handloop.serving.streams import KINDS, SPARE, Streams
 from handloop.serving.trackers import Trackers
 from handloop.serving.tracking import TrackingService
@@ -31,6 +33,7 @@ from handloop_client.address import Address
 from handloop_client.connection import KEEPALIVE
 from handloop_protos.limits import MAX_MESSAGE_BYTES
 from handloop_protos.v1.detection_pb2_grpc import add_DetectionServiceServicer_to_server
+from handloop_protos.v1.display_pb2_grpc import add_DisplayServiceServicer_to_server
 from handloop_protos.v1.flow_pb2_grpc import add_FlowServiceServicer_to_server
 from handloop_protos.v1.tracking_pb2_grpc import add_TrackingServiceServicer_to_server
 from handloop_types import BadInputError
@@ -95,6 +98,8 @@ class Server:
             noise = np.random.default_rng(0).integers(0, 256, (96, 96), np.uint8)
             for regions in (None, [8, 8, 80, 80]):
                 sparse_flow(noise, noise, regions)
+        if self._settings.runs("display"):
+            warm_up_display()
         self._streams.warm.set()
         self._set_health(health_pb2.HealthCheckResponse.SERVING)
 
@@ -119,9 +124,9 @@ class Server:
             add_DetectionServiceServicer_to_server(detection, server)
         if settings.runs("flow"):
             add_FlowServiceServicer_to_server(FlowService(self._streams), server)
-        self._names = [
-            service_name(one) for one in ("tracking", "detection", "flow") if settings.runs(one)
-        ]
+        if settings.runs("display"):
+            add_DisplayServiceServicer_to_server(DisplayService(self._streams), server)
+        self._names = [service_name(one) for one in SERVICES if settings.runs(one)]
         health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
         names = [*self._names, health.SERVICE_NAME, reflection.SERVICE_NAME]
         reflection.enable_server_reflection(names, server)
