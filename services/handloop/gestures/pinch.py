@@ -6,6 +6,7 @@ from handloop.gestures.shape import Shape
 
 PRESS_S = 0.05  # longer than one misread frame lasts
 RELEASE_S = 0.09  # longer still, as fingers are misread just before a hand is lost
+MOVING_RELEASE_S = 0.22  # a hand that slides behind something seems to open for about this long
 BLIND_S = 0.35  # for which a pinch outlasts the sight of its fingertips
 
 
@@ -18,13 +19,13 @@ class Pinch:
         self._since_s: float | None = None
         self._read_s = 0.0
 
-    def update(self, shape: Shape, may_start: bool, now_s: float) -> None:
+    def update(self, shape: Shape, may_start: bool, still: bool, now_s: float) -> None:
         """Take a frame in which the hand was seen."""
         self.expire(now_s)
         if shape.gap is not None:
             self._read_s = now_s
         if self.held:
-            if self._lasted(shape.parted, RELEASE_S, now_s):
+            if self._lasted(shape.parted, RELEASE_S if still else MOVING_RELEASE_S, now_s):
                 self.held, self.released = False, True
         elif not (self._ready and may_start):
             # A hand that arrives closed, perhaps round a cup, has not pressed anything.

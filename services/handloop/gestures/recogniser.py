@@ -59,6 +59,11 @@ class Recogniser:
     def _follow(self, hands: Sequence[Hand], now_s: float) -> None:
         seen = {hand.id: hand for hand in hands if hand.observed}
         self._actors = {i: a for i, a in self._actors.items() if now_s - a.seen_s <= KEPT_S}
+        for hand in [hand for hand in seen.values() if hand.id not in self._actors]:
+            for actor in self._actors.values():
+                if actor.id not in seen and actor.could_be(hand, now_s):
+                    self._actors[hand.id], actor.id = self._actors.pop(actor.id), hand.id
+                    break
         for actor in self._actors.values():
             if actor.id in seen:
                 actor.see(seen.pop(actor.id), now_s)

@@ -8,7 +8,6 @@ from handloop.gestures.actor import Actor
 
 IDLE_S = 1.5  # outside the zone, after which a hand gives way
 ARM_SPAN = 6.0  # hand sizes between one person's hands
-SIZE_RATIO = 1.5  # between one person's hands
 
 
 def choose_primary(holder: Actor | None, actors: Collection[Actor], now_s: float) -> Actor | None:
@@ -35,7 +34,7 @@ def choose_second(primary: Actor, holder: Actor | None, actors: Collection[Actor
         for actor in actors
         if actor is not primary
         and (actor.side is None or actor.side != primary.side)
-        and 1 / SIZE_RATIO < actor.size / primary.size < SIZE_RATIO
+        and primary.is_sized(actor.size)
         and apart(actor) < ARM_SPAN
     ]
     return min(partners, key=lambda a: (not a.pinch.held, a is not holder, apart(a)), default=None)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from handloop.gestures.view import View
 from handloop_types import Box, Points
 
-CLOSED_GAP, OPEN_GAP = 0.15, 0.22  # hand sizes between the tips of thumb and index finger
-CURLED = 0.5  # hand sizes from the wrist, within which a fist keeps every fingertip
+CLOSED_GAP, OPEN_GAP = 0.19, 0.26  # hand sizes between the tips of thumb and index finger
+CURLED = 0.53  # hand sizes from the wrist, within which a fist keeps every fingertip
 BOX_SIZES = 1.18  # an open hand's box is this much longer than the hand
 
 

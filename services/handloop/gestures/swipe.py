@@ -27,6 +27,10 @@ class Swipe:
         self._counts = False
         self._swiped_s, self._axis = -math.inf, 0j
 
+    @property
+    def under_way(self) -> bool:
+        return self._start is not None
+
     def returning(self, now_s: float) -> bool:
         """Whether the hand may still be on its way back from a swipe."""
         return now_s - self._swiped_s < RETURN_S
