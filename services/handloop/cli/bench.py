@@ -18,6 +18,7 @@ SUITES = {
     "hands": "library",
     "start": "library",
     "files": "files",
+    "display": "display",
     "overhead": "servers",
     "load": "servers",
     "failover": "servers",

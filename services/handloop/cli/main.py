@@ -15,6 +15,7 @@ COMMANDS = {
     "detect": "find the hands in photos",
     "serve": "track hands for clients over gRPC",
     "sessions": "list, inspect, reset or delete a server's sessions",
+    "display": "warp pictures for a see-through display, and check its design",
     "train": "train models on labelled photos",
     "eval": "score a run against MOT or COCO labels",
     "bench": "time the library and the servers on this machine",

@@ -18,8 +18,9 @@ from handloop.imaging.arrays import Doubles, Flags, FloatImage
 from handloop_types import BadInputError
 
 _ASPECT = 4 / 3
-# Nearer to the cone's outline, a small move of the head smears the picture.
-_MIN_COSINE = math.cos(math.radians(65))
+# How squarely the wall must face the eye, from 1 straight ahead to 0 at the cone's outline. Nearer
+# to the outline, a small move of the head smears the picture.
+_MIN_FACING = 0.6
 _MIN_WIDTH_PX = 8
 _CENTRES, _HALVINGS = 48, 14
 _STEPS = np.linspace(0, 1, 13)
@@ -97,7 +98,9 @@ class ConeLayout:
             points = self._points(viewer, outline, centres[:, None], widths[:, None])
             rays, hits = self._follow(viewer, points)
             name, heights = f"`viewers[{viewer}]`", hits[..., 2] - cone.gap_mm
-            on_cone = (heights >= 0) & (heights <= cone.height_mm) & (rays.cosines >= _MIN_COSINE)
+            ahead = unit(np.append(self._headings[viewer], -self._slope)) @ (eye - self._apex)
+            facing = rays.cosines * np.linalg.norm(eye - hits, axis=-1) / ahead
+            on_cone = (heights >= 0) & (heights <= cone.height_mm) & (facing >= _MIN_FACING)
             tests[f"{name} sees no wall there; check `cone.height_mm`"] = on_cone
             tests[f"the light for {name} cannot come from the panel; check `cone.aperture_deg`"] = (
                 rays.directions[..., 2] > 0

@@ -31,10 +31,10 @@ def second_reflection(reflectance: Doubles) -> Doubles:
     return reflectance * (1 - reflectance) ** 2
 
 
-def ghost_shift_mm(material: Material, thickness_mm: float, cosine: float) -> float:
+def ghost_shift_mm(material: Material, thickness_mm: float, cosines: Doubles) -> Doubles:
     """How far to the side of the picture its ghost lies, in green."""
-    sine = math.sqrt(1 - cosine**2)
-    return 2 * thickness_mm * sine * cosine / math.sqrt(INDICES[material][1] ** 2 - sine**2)
+    sines = np.sqrt(np.maximum(1 - cosines**2, 0))
+    return 2 * thickness_mm * sines * cosines / np.sqrt(INDICES[material][1] ** 2 - sines**2)
 
 
 def polarised_shares(directions: Doubles, normals: Doubles, angle_deg: float | None) -> Doubles:

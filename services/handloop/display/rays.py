@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from handloop.display.optics import fresnel, polarised_shares
+from handloop.display.optics import fresnel, polarised_shares, second_reflection
 from handloop.display.profile import Profile
 from handloop.imaging.arrays import Doubles, FloatImage
 
@@ -34,18 +34,15 @@ class Rays:
         assert self.normals is not None
         return np.abs(np.vecdot(self.directions, self.normals))
 
-    def shares(self, profile: Profile) -> Doubles:
-        """(2, ..., 1) of s and of p light."""
-        assert self.normals is not None
-        angle = profile.panel.polarisation_deg
-        turned = None if angle == "none" else angle - profile.calibration.rotation_deg
-        return polarised_shares(self.directions, self.normals, turned)
-
-    def reflectance(self, profile: Profile) -> Doubles:
-        """(..., 3) the share of red, green and blue that reaches the eye."""
+    def reflectance(self, profile: Profile, ghost: bool = False) -> Doubles:
+        """(..., 3) the share of red, green and blue that the front surface, or the back, sends."""
         if self.normals is None:
             return np.ones_like(self.directions)
-        return (self.shares(profile) * fresnel(profile.mirror.material, self.cosines)).sum(0)
+        angle = profile.panel.polarisation_deg
+        turned = None if angle == "none" else angle - profile.calibration.rotation_deg
+        shares = polarised_shares(self.directions, self.normals, turned)
+        front = fresnel(profile.mirror.material, self.cosines)
+        return (shares * (second_reflection(front) if ghost else front)).sum(0)
 
 
 class Layout(Protocol):

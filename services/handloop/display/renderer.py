@@ -1,7 +1,8 @@
 """Applies a warp table on the CPU, with the trilinear filter of a GPU.
 
-The mip levels lie in one atlas and the lit pixels in one list, so that each of the two levels that
-a pixel blends takes a single `cv2.remap`, and the dark part of the panel takes nothing.
+The mip levels lie in one atlas, and where each lit pixel reads it is worked out once. A frame then
+goes stretch by stretch: a bare loop fetches the texels, and the arithmetic follows in loops that
+the compiler can vectorise. Two calls of `cv2.remap` take over twice as long.
 """
 
 from __future__ import annotations
@@ -16,11 +17,14 @@ from handloop.imaging.arrays import Bytes, FloatImage, Floats, Image, Ints
 from handloop.imaging.compiler import kernel
 from handloop_types import BadInputError, WarpTable
 
-MAX_CONTENT_SIDE = 16_384  # `cv2.remap` takes an atlas of under 32,767 a side
-_LIST_WIDTH = 1024
-_ONE = 256  # in the fixed-point weights
+MAX_CONTENT_SIDE = 16_384
+_STRETCH = 512  # pixels, so that the scratch rows stay in the first-level cache
+_FRACTION = 255  # steps between two texels or two levels, about as many as a GPU has
+_GAIN_ONE = 8192
 
-Weights = NDArray[np.uint16]
+Gains = NDArray[np.uint16]
+Pairs = NDArray[np.uint64]
+"""Each has a texel in its lowest three bytes, and the one to its right in the next three."""
 
 
 class Renderer:
@@ -31,33 +35,36 @@ class Renderer:
             raise BadInputError(
                 f"the content is {width}x{height}; the limit is {MAX_CONTENT_SIDE} pixels a side"
             )
-        self._shape, lit = table.gains.shape, table.footprints > 0
-        self._runs = np.flatnonzero(np.diff(lit.ravel(), prepend=False, append=False)) * 3
+        self._shape, lit = table.gains.shape, np.flatnonzero(table.footprints)
         top = int(math.log2(max(width, height)))
-        levels = np.round(np.log2(table.footprints[lit] * width).clip(0, top) * _ONE) / _ONE
-        self._boxes = _atlas_boxes(width, height, math.ceil(levels.max(initial=0)))
-        places, gains = table.places[lit], table.gains[lit][:, ::-1] * _ONE
-        blends = (levels % 1)[:, None]
-        taps = [(np.floor(levels), 1 - blends), (np.ceil(levels), blends)][: 1 + bool(blends.any())]
-        self._maps = [_atlas_map(places, level, self._boxes) for level, _ in taps]
-        self._weights = [np.rint(gains * share).astype(np.uint16).ravel() for _, share in taps]
-        self.nbytes = sum(array.nbytes for array in (self._runs, *self._maps, *self._weights))
+        levels = np.log2(table.footprints.take(lit) * width).clip(0, top)
+        steps = np.rint(levels * _FRACTION).astype(np.int32)
+        self._boxes = _atlas_boxes(width, height, math.ceil(steps.max(initial=0) / _FRACTION))
+        self._pitch = int((self._boxes[:, 0] + self._boxes[:, 2]).max())
+        self._blends = (steps % _FRACTION).astype(np.uint8)
+        self._stretches = _stretches(lit, self._blends)
+        gains = table.gains.reshape(-1, 3).take(lit, 0).T[::-1]
+        self._gains = np.rint(gains * _GAIN_ONE).astype(np.uint16, order="C")
+        taps = 1 + bool(self._blends.any())
+        self._texels = np.empty((taps, len(lit)), np.uint32)
+        self._fractions = np.empty((taps, 2, len(lit)), np.uint8)
+        places = table.places.reshape(-1, 2).take(lit, 0)
+        _locate(places, steps, self._boxes, self._pitch, self._texels, self._fractions)
+        self._plan = self._stretches, self._texels, self._fractions, self._blends, self._gains
+        self.nbytes = sum(array.nbytes for array in self._plan)
 
     def render(self, content: Image) -> Image:
         """The panel's BGR frame, for grey, BGR or BGRA content."""
+        atlas = self._atlas(_as_bgr(content))
+        pairs: Pairs = np.ndarray(atlas.size // 3 - 2, "<u8", atlas, strides=(3,))
         panel = np.zeros(self._shape, np.uint8)
-        if self._runs.size:
-            atlas = self._atlas(_as_bgr(content))
-            taps = [cv2.remap(atlas, one, None, cv2.INTER_LINEAR).ravel() for one in self._maps]
-            _blend(self._runs, tuple(taps), tuple(self._weights), panel.ravel())
+        _render(pairs, pairs[self._pitch :], *self._plan, panel.ravel())
         return panel
 
     def _atlas(self, content: Image) -> Image:
-        if len(self._boxes) == 1:
-            return content
-        width, height = (self._boxes[:, :2] + self._boxes[:, 2:]).max(0)
-        atlas = np.empty((height, width, 3), np.uint8)  # the gaps are read only with weight 0
-        level = content
+        # Gaps and spare rows are read at the edges of a level, but with a weight of 0.
+        rows = (self._boxes[:, 1] + self._boxes[:, 3]).max() + 3
+        atlas, level = np.empty((rows, self._pitch, 3), np.uint8), content
         for x, y, width, height in self._boxes:
             window = atlas[y : y + height, x : x + width]
             level = cv2.resize(level, (width, height), window, interpolation=cv2.INTER_LINEAR)
@@ -80,36 +87,97 @@ def _atlas_boxes(width: int, height: int, top: int) -> Ints:
     return np.array(boxes, np.int32)
 
 
-def _atlas_map(places: Floats, levels: Floats, boxes: Ints) -> FloatImage:
-    """Where to read each place at its level, folded into rows for `cv2.remap`."""
-    points = np.zeros((-(-len(places) // _LIST_WIDTH), _LIST_WIDTH, 2), np.float32)
-    _locate(places, levels, boxes, points.reshape(-1, 2))
-    return points
+def _stretches(lit: NDArray[np.intp], blends: Bytes) -> Ints:
+    """(N, 4) runs of lit pixels: start and end in `lit`, start in the panel, levels to read."""
+    starts = np.flatnonzero((np.diff(lit, prepend=-2) > 1) | (lit % _STRETCH == 0))
+    ends = np.append(starts, len(lit))[1:]
+    taps = 1 + (np.maximum.reduceat(blends, starts) > 0)
+    return np.column_stack([starts, ends, lit[starts], taps]).astype(np.int32)
 
 
 @kernel
-def _locate(places: Floats, levels: Floats, boxes: Ints, points: Floats) -> None:
-    for index in range(len(places)):
-        level = int(levels[index])
-        for axis in range(2):
-            size = boxes[level, 2 + axis]
-            inside = min(max(places[index, axis] * size - 0.5, 0), size - 1)
-            points[index, axis] = boxes[level, axis] + inside
-
-
-@kernel
-def _blend(
-    runs: NDArray[np.intp], taps: tuple[Bytes, ...], weights: tuple[Weights, ...], panel: Bytes
+def _locate(
+    places: Floats,
+    steps: Ints,
+    boxes: Ints,
+    pitch: int,
+    texels: NDArray[np.uint32],
+    fractions: Bytes,
 ) -> None:
-    """Write the weighted taps into the panel. `runs` has the start and end of each lit stretch."""
-    done = 0
-    for run in range(0, len(runs), 2):
-        out = panel[runs[run] : runs[run + 1]]
-        fine, fine_weights = taps[0][done:], weights[0][done:]
-        coarse, coarse_weights = taps[-1][done:], weights[-1][done:]
-        for index in range(len(out)):
-            total = np.uint32(fine[index] * fine_weights[index] + _ONE // 2)
-            if len(taps) > 1:
-                total = np.uint32(total + np.uint32(coarse[index] * coarse_weights[index]))
-            out[index] = min(np.uint32(total >> 8), np.uint32(255))
-        done += len(out)
+    """For the level under each pixel's and the one over: its top left texel, and how far past."""
+    for tap in range(len(texels)):
+        for index in range(len(places)):
+            level = min(steps[index] // _FRACTION + tap, len(boxes) - 1)
+            width, height = boxes[level, 2], boxes[level, 3]
+            x = min(max(places[index, 0] * width - 0.5, 0), width - 1)
+            y = min(max(places[index, 1] * height - 0.5, 0), height - 1)
+            texels[tap, index] = (boxes[level, 1] + int(y)) * pitch + boxes[level, 0] + int(x)
+            fractions[tap, 0, index] = int((x - int(x)) * _FRACTION + 0.5)
+            fractions[tap, 1, index] = int((y - int(y)) * _FRACTION + 0.5)
+
+
+@kernel
+def _render(
+    uppers: Pairs,
+    lowers: Pairs,
+    stretches: Ints,
+    texels: NDArray[np.uint32],
+    fractions: Bytes,
+    blends: Bytes,
+    gains: Gains,
+    panel: Bytes,
+) -> None:
+    upper, lower = np.empty(_STRETCH, np.uint64), np.empty(_STRETCH, np.uint64)
+    colours = np.zeros((2, 3, _STRETCH), np.float32)
+    for stretch in range(len(stretches)):
+        start, end, pixel, taps = stretches[stretch]
+        for tap in range(taps):
+            wanted = texels[tap, start:end]
+            for index in range(len(wanted)):
+                upper[index], lower[index] = uppers[wanted[index]], lowers[wanted[index]]
+            across, down = fractions[tap, 0, start:end], fractions[tap, 1, start:end]
+            _interpolate(upper, lower, across, down, colours[tap])
+        _finish(colours, blends[start:end], gains, start, panel[3 * pixel :])
+
+
+@kernel
+def _interpolate(upper: Pairs, lower: Pairs, across: Bytes, down: Bytes, out: FloatImage) -> None:
+    blue, green, red = out[0], out[1], out[2]
+    for index in range(len(across)):
+        x, y = _share(across[index]), _share(down[index])
+        top, bottom = upper[index], lower[index]
+        corners = np.uint32(top), np.uint32(top >> 24), np.uint32(bottom), np.uint32(bottom >> 24)
+        blue[index] = _bilinear(corners, 0, x, y)
+        green[index] = _bilinear(corners, 8, x, y)
+        red[index] = _bilinear(corners, 16, x, y)
+
+
+@kernel
+def _finish(colours: FloatImage, blends: Bytes, gains: Gains, start: int, out: Bytes) -> None:
+    blue, green, red = gains[0, start:], gains[1, start:], gains[2, start:]
+    for index in range(len(blends)):
+        blend = _share(blends[index])
+        out[3 * index] = _level(colours[0, 0, index], colours[1, 0, index], blend, blue[index])
+        out[3 * index + 1] = _level(colours[0, 1, index], colours[1, 1, index], blend, green[index])
+        out[3 * index + 2] = _level(colours[0, 2, index], colours[1, 2, index], blend, red[index])
+
+
+@kernel
+def _share(fraction: np.uint8) -> np.float32:
+    return np.float32(fraction) * np.float32(1 / _FRACTION)
+
+
+@kernel
+def _bilinear(
+    corners: tuple[np.uint32, ...], shift: int, x: np.float32, y: np.float32
+) -> np.float32:
+    a, b = np.float32(np.uint8(corners[0] >> shift)), np.float32(np.uint8(corners[1] >> shift))
+    c, d = np.float32(np.uint8(corners[2] >> shift)), np.float32(np.uint8(corners[3] >> shift))
+    top = a + x * (b - a)
+    return top + y * (c + x * (d - c) - top)
+
+
+@kernel
+def _level(fine: np.float32, coarse: np.float32, blend: np.float32, gain: np.uint16) -> np.int32:
+    value = (fine + blend * (coarse - fine)) * np.float32(gain) * np.float32(1 / _GAIN_ONE)
+    return min(np.int32(value + np.float32(0.5)), np.int32(255))
