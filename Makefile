@@ -12,7 +12,7 @@ generate = $(GENERATOR_ENV)/bin/python -m grpc_tools.protoc -Iprotos \
 .PHONY: help demo cluster secrets test lint format protos install dev
 
 help:
-	@echo 'make demo [VIDEO=file]  track a video, or a rendered scene, into out/'
+	@echo 'make demo [VIDEO=file]  open the kiosk page; with no screen, write a video into out/'
 	@echo 'make cluster            run the four services and Redis on loopback, until Ctrl-C'
 	@echo 'make secrets            write tokens and passwords into deploy/secrets'
 	@echo 'make test               run the tests'

@@ -14,6 +14,13 @@ OFFLINE = [
     "--disable-sync",
 ]
 
+# A camera that films a test card, and WebGL with no GPU.
+STAND_INS = [
+    "--use-fake-device-for-media-stream",
+    "--use-fake-ui-for-media-stream",
+    "--enable-unsafe-swiftshader",
+]
+
 
 @pytest.fixture(scope="module")  # while Playwright runs, its event loop blocks `asyncio.run`
 def browser():
@@ -26,7 +33,7 @@ def browser():
     with (
         sync_playwright() as playwright,
         playwright.chromium.launch(
-            executable_path=path, args=OFFLINE, chromium_sandbox=not root
+            executable_path=path, args=OFFLINE + STAND_INS, chromium_sandbox=not root
         ) as launched,
     ):
         yield launched

@@ -25,6 +25,7 @@ class Command(NamedTuple):
 # Both `handloop-client` and `handloop` offer these.
 CLIENT_COMMANDS = {
     "camera": Command("handloop_client.camera.command", "send cameras' frames to a server"),
+    "kiosk": Command("handloop_client.kiosk.command", "serve a page that gestures control"),
 }
 
 FAILED, MISUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141

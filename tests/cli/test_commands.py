@@ -125,12 +125,17 @@ def test_cue_panels_widen_the_video_and_change_no_result(command, clip):
         assert next(iter(video)).image.shape[1] == 2 * records(plain)[0]["width"]
 
 
-def test_demo_annotates_a_given_video(command, clip):
+@pytest.fixture
+def no_screen(monkeypatch):
+    monkeypatch.setattr("handloop.cli.demo.has_screen", lambda: False)
+
+
+def test_demo_annotates_a_given_video(command, clip, no_screen):
     assert command("demo", clip)[0] == 0
     assert frame_count("out/wave-tracked.mp4") == frame_count(clip)
 
 
-def test_demo_finds_hands_in_a_scene_of_its_own(command):
+def test_demo_finds_hands_in_a_scene_of_its_own(command, no_screen):
     status, _, err = command("demo")
     assert status == 0 and re.search(r"Hands: [1-9]", err)
     assert frame_count("out/demo-tracked.mp4") > 30

@@ -3,21 +3,32 @@
 from __future__ import annotations
 
 import argparse
+import logging
+import os
+import sys
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from handloop.cli.following import follow, local_results, track_one
-from handloop.cli.options import add_mirror_option, add_model_options
+from handloop.cli.options import add_mirror_option, add_model_options, chosen_profile
 from handloop.output.destinations import check_destinations
 from handloop.output.recorder import TrackOutputs
-from handloop_client import TimedImage
+from handloop_client import TimedImage, Video
 from handloop_client.sources.names import printable
+from handloop_types import HandloopError
+
+_CAMERA, _CAMERA_WAIT_S = "0", 3.0
+
+_log = logging.getLogger("handloop")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("video", nargs="?", metavar="VIDEO", help="default: a rendered scene")
     parser.add_argument(
-        "--render", type=Path, metavar="OUT.mp4", help="default: out/NAME-tracked.mp4"
+        "video", nargs="?", metavar="VIDEO", help="default: a camera, or a rendered scene"
+    )
+    parser.add_argument(
+        "--render", type=Path, metavar="OUT.mp4", help="write a video, and open no page"
     )
     add_model_options(parser)
     add_mirror_option(parser)
@@ -25,6 +36,54 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    if args.render or not has_screen():
+        _write_video(args)
+    else:
+        _open_kiosk(args)
+
+
+def has_screen() -> bool:
+    if sys.platform in ("darwin", "win32"):
+        return "SSH_CONNECTION" not in os.environ
+    return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+
+
+def _open_kiosk(args: argparse.Namespace) -> None:
+    # These load numba, which --help does not need.
+    from handloop.cli.demo_scene import film, visitor
+    from handloop.imaging.threads import use_one_thread
+    from handloop.serving.server import Server
+    from handloop.serving.settings import ServerSettings
+    from handloop_client.kiosk import command as kiosk
+
+    use_one_thread()
+    if args.video:
+        Video(args.video).close()  # so that a bad one fails before the server's slow start
+    settings = ServerSettings(
+        listen="127.0.0.1:0", profile=chosen_profile(args), models=args.models
+    )
+    with Server(settings) as server, tempfile.TemporaryDirectory() as folder:
+        options = kiosk.parse([f"--server={server.address}", "--port=0", "--open"])
+        options.source, options.mirror = args.video or _working_camera(), args.mirror
+        if options.source is None:
+            _log.info("There is no camera, so a rendered visitor will make the gestures.")
+            options.source, options.mirror = (
+                str(film(visitor(), Path(folder, "visitor.mp4"))),
+                False,
+            )
+        server.warm_up()
+        kiosk.run(options)
+
+
+def _working_camera() -> str | None:
+    try:
+        with Video(_CAMERA, timeout_s=_CAMERA_WAIT_S) as video:
+            return _CAMERA if next(iter(video), None) else None
+    except HandloopError:
+        return None
+
+
+def _write_video(args: argparse.Namespace) -> None:
     name = Path(printable(args.video)).stem if args.video else "demo"
     outputs = TrackOutputs(render=args.render or Path("out", f"{name}-tracked.mp4"))
     if args.video:

@@ -1,0 +1,1 @@
+"""A full-screen page that gestures control, and the same gestures for other apps."""

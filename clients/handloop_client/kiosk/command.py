@@ -1,0 +1,124 @@
+"""`handloop kiosk` and `handloop-client kiosk`."""
+
+from __future__ import annotations
+
+import argparse
+import logging
+import signal
+import webbrowser
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+from threading import Thread
+from time import sleep
+
+import cv2
+
+from handloop_client.address import Address
+from handloop_client.camera.settings import CameraSettings
+from handloop_client.client import Client
+from handloop_client.errors import UnavailableError
+from handloop_client.kiosk.display import Display
+from handloop_client.kiosk.exhibits import load_exhibits
+from handloop_client.kiosk.feeds import CameraFeed, WatchFeed, WebcamFeed
+from handloop_client.kiosk.guard import parse_origin
+from handloop_client.kiosk.hosting import hosted
+from handloop_client.kiosk.site import Site
+from handloop_client.kiosk.tuio import Tuio
+from handloop_client.options import add_server_options, connect
+from handloop_client.sources.names import kind_of
+from handloop_client.video import Video
+from handloop_protos.limits import check_session_id
+from handloop_types import BadInputError, GestureSettings
+
+_log = logging.getLogger("handloop")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_mutually_exclusive_group().add_argument
+    add(
+        "source",
+        nargs="?",
+        help="a webcam's index, a URL or a video (default: the browser's webcam)",
+    )
+    add("--watch", metavar="SESSION", help="follow a session that somebody else feeds")
+    add = parser.add_argument
+    add(
+        "--show", type=Path, nargs="+", default=[], metavar="PATH", help="models, pictures, folders"
+    )
+    add("--title", default="handloop", help="for the attract screen")
+    add("--display", default="monitor", help="a profile's name or TOML file (default: monitor)")
+    add("--display-server", metavar="ADDRESS", help="default: the same as --server")
+    add("--port", type=int, default=8765, help="on loopback; 0 takes any (default: 8765)")
+    add("--open", action="store_true", help="open the page in the browser")
+    add = parser.add_argument_group("gestures", "A watched session has its own.").add_argument
+    add("--session", help="a name under which the server keeps what it learns (default: kiosk)")
+    add("--mirror", action="store_true", help="the source is mirrored, as a selfie preview is")
+    add(
+        "--zone",
+        type=float,
+        nargs=4,
+        metavar=("L", "T", "R", "B"),
+        help="the part of the view in use",
+    )
+    add("--dwell-s", type=float, metavar="SECONDS", help="how long to hold still to click")
+    add = parser.add_argument_group("other apps").add_argument
+    add("--allow-origin", action="append", default=[], metavar="ORIGIN", help="may read /events")
+    add("--tuio", metavar="HOST:PORT", help="send TUIO 1.1 there, as in localhost:3333")
+    add_server_options(parser, "localhost:50051")
+
+
+def parse(words: Sequence[str]) -> argparse.Namespace:
+    """The options of a kiosk that another program starts."""
+    parser = argparse.ArgumentParser()
+    add_arguments(parser)
+    return parser.parse_args(words)
+
+
+def run(args: argparse.Namespace) -> None:
+    cv2.setNumThreads(1)
+    # A service manager's stop is the usual end, and no failure.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), running_kiosk(args) as url:
+        _log.info("The kiosk is at %s. Ctrl-C stops it.", url)
+        if args.open:  # some browsers do not return until they are closed
+            Thread(target=webbrowser.open, args=[url], daemon=True).start()
+        while True:
+            sleep(3600)
+
+
+@contextmanager
+def running_kiosk(args: argparse.Namespace) -> Iterator[str]:
+    """Gives the address of the page."""
+    origins = [parse_origin(text) for text in args.allow_origin]
+    exhibits = load_exhibits(args.show)
+    with ExitStack() as stack:
+        client = stack.enter_context(connect(args))
+        feed = _feed(args, client)
+        tuio = stack.enter_context(closing(Tuio(Address.parse(args.tuio)))) if args.tuio else None
+        if args.display_server:
+            elsewhere = argparse.Namespace(**vars(args) | {"server": args.display_server})
+            client = stack.enter_context(connect(elsewhere))
+        display = Display(client, args.display)
+        try:
+            display.table(display.calibration())
+        except UnavailableError as error:  # a kiosk may well boot before its server
+            _log.warning("%s; trying again", error)
+        site = Site(feed, display, exhibits, args.title, tuio)
+        yield stack.enter_context(hosted(site.application(origins), args.port))
+
+
+def _feed(args: argparse.Namespace, client: Client) -> CameraFeed:
+    given = {key: value for key in ("zone", "dwell_s") if (value := getattr(args, key)) is not None}
+    if args.watch is not None:
+        if given or args.mirror or args.session:
+            raise BadInputError("--watch takes no --session, --mirror, --zone or --dwell-s")
+        check_session_id(args.watch)
+        return WatchFeed(args.watch, client)
+    check_session_id(name := args.session or "kiosk")
+    gestures = GestureSettings(**given)
+    if args.source is None:
+        return WebcamFeed(CameraSettings(name, "browser", args.mirror), client, gestures)
+    if kind_of(args.source) in ("file", "photos"):  # a camera may come later; a file will not
+        Video(args.source).close()
+    return CameraFeed(CameraSettings(name, args.source, args.mirror), client, gestures)
