@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -21,8 +22,10 @@ def kernel(function: Function) -> Function:
     numba's cache does not notice a change to a callee in another file, so a kernel calls only
     kernels of its own file.
     """
-    compile_ = numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")
-    return cast(Function, compile_(function))
+    compiled = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
+    with contextlib.suppress(RuntimeError):  # no folder is writable, so each start compiles
+        compiled.enable_caching()
+    return cast(Function, compiled)
 
 
 class _CompileNotice(event.Listener):

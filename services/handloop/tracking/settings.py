@@ -68,7 +68,7 @@ SETTINGS = {
     ),
     "hybrid": Settings(
         search_every_s=0.12,
-        start_score=0.3,
+        start_score=0.55,
         follow_score=0.02,
         most_candidates=3,
         sighting_error=0.01,
