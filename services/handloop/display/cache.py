@@ -52,8 +52,8 @@ class WarpCache:
 
 
 def warm_up() -> None:
-    """Compile or load every kernel: flat and cone, with one mip level and with two."""
+    """Compile or load every kernel: those of a flat display and of a cone."""
     flat = "format = 1\npanel = {width_px = 96, height_px = 96}\n"
     cone = flat + "cone = {height_mm = 300}\nviewers = [{x_mm = 0, y_mm = 900, z_mm = 100}]"
-    for text, side in (flat, 8), (cone, 128):
-        WarpCache().render(parse_profile(text), np.zeros((side, side, 3), np.uint8))
+    for text in flat, cone:
+        WarpCache().render(parse_profile(text), np.zeros((8, 8, 3), np.uint8))

@@ -50,7 +50,7 @@ class ConeLayout:
         for viewer, eye in enumerate(self._eyes):
             corner, right, down = self._points(viewer, np.eye(3, 2, -1), centre, size)
             cameras.append(np.linalg.inv(np.array([right - corner, down - corner, corner - eye]).T))
-        to_mm = np.linalg.inv(pixel_matrix(self._profile))
+        to_mm = np.linalg.inv(pixel_matrix(self._profile)).astype(float)
         eyes, apex_z = self._eyes - self._apex, float(self._apex[2])
         invert_cone(to_mm, self._slope, apex_z, eyes, np.array(cameras), places, owners)
 
@@ -117,7 +117,7 @@ class ConeLayout:
                 tests[f"the panel hides the cone from {name}; raise its `z_mm`"] = (
                     np.abs(crossings[..., :2] + axis) > half + panel.bezel_mm
                 ).any(-1)
-        return {fault: passed.all(-1) for fault, passed in tests.items()}
+        return {fault: np.asarray(passed.all(-1)) for fault, passed in tests.items()}
 
     def _place_picture(self) -> tuple[float, float]:
         """Its centre and width: the widest that fits, unless the profile says."""

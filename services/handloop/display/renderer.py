@@ -1,8 +1,9 @@
 """Applies a warp table on the CPU, with the trilinear filter of a GPU.
 
 The mip levels lie in one atlas, and where each lit pixel reads it is worked out once. A frame then
-goes stretch by stretch: a bare loop fetches the texels, and the arithmetic follows in loops that
-the compiler can vectorise. Two calls of `cv2.remap` take over twice as long.
+goes batch by batch: a bare loop fetches the texels, and the arithmetic follows in loops that
+the compiler can vectorise. Pixels are taken in tiles, because a whole row of a cone's panel curves
+through more of the content than the cache holds.
 """
 
 from __future__ import annotations
@@ -13,16 +14,19 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from handloop.imaging.arrays import Bytes, FloatImage, Floats, Image, Ints
+from handloop.imaging.arrays import Bytes, Flags, FloatImage, Floats, Image, Ints
 from handloop.imaging.compiler import kernel
 from handloop_types import BadInputError, WarpTable
 
 MAX_CONTENT_SIDE = 16_384
-_STRETCH = 512  # pixels, so that the scratch rows stay in the first-level cache
+_TILE_ROWS, _TILE_COLUMNS = 16, 64
+_BATCH = 512  # pixels, so that the scratch rows stay in the first-level cache
 _FRACTION = 255  # steps between two texels or two levels, about as many as a GPU has
 _GAIN_ONE = 8192
 
+Real = np.float32
 Gains = NDArray[np.uint16]
+Words = NDArray[np.uint32]
 Pairs = NDArray[np.uint64]
 """Each has a texel in its lowest three bytes, and the one to its right in the next three."""
 
@@ -35,14 +39,15 @@ class Renderer:
             raise BadInputError(
                 f"the content is {width}x{height}; the limit is {MAX_CONTENT_SIDE} pixels a side"
             )
-        self._shape, lit = table.gains.shape, np.flatnonzero(table.footprints)
+        self._shape, lit = table.gains.shape, _in_tiles(table.footprints > 0)
         top = int(math.log2(max(width, height)))
         levels = np.log2(table.footprints.take(lit) * width).clip(0, top)
         steps = np.rint(levels * _FRACTION).astype(np.int32)
         self._boxes = _atlas_boxes(width, height, math.ceil(steps.max(initial=0) / _FRACTION))
         self._pitch = int((self._boxes[:, 0] + self._boxes[:, 2]).max())
         self._blends = (steps % _FRACTION).astype(np.uint8)
-        self._stretches = _stretches(lit, self._blends)
+        starts = np.flatnonzero(np.diff(lit, prepend=-2) != 1)
+        self._runs = np.column_stack([lit[starts], np.diff(starts, append=len(lit))])
         gains = table.gains.reshape(-1, 3).take(lit, 0).T[::-1]
         self._gains = np.rint(gains * _GAIN_ONE).astype(np.uint16, order="C")
         taps = 1 + bool(self._blends.any())
@@ -50,7 +55,7 @@ class Renderer:
         self._fractions = np.empty((taps, 2, len(lit)), np.uint8)
         places = table.places.reshape(-1, 2).take(lit, 0)
         _locate(places, steps, self._boxes, self._pitch, self._texels, self._fractions)
-        self._plan = self._stretches, self._texels, self._fractions, self._blends, self._gains
+        self._plan = self._runs, self._texels, self._fractions, self._blends, self._gains
         self.nbytes = sum(array.nbytes for array in self._plan)
 
     def render(self, content: Image) -> Image:
@@ -87,12 +92,13 @@ def _atlas_boxes(width: int, height: int, top: int) -> Ints:
     return np.array(boxes, np.int32)
 
 
-def _stretches(lit: NDArray[np.intp], blends: Bytes) -> Ints:
-    """(N, 4) runs of lit pixels: start and end in `lit`, start in the panel, levels to read."""
-    starts = np.flatnonzero((np.diff(lit, prepend=-2) > 1) | (lit % _STRETCH == 0))
-    ends = np.append(starts, len(lit))[1:]
-    taps = 1 + (np.maximum.reduceat(blends, starts) > 0)
-    return np.column_stack([starts, ends, lit[starts], taps]).astype(np.int32)
+def _in_tiles(lit: Flags) -> Ints:
+    """The flat indices of the lit pixels, tile after tile."""
+    indices = np.where(lit, np.arange(lit.size, dtype=np.int32).reshape(lit.shape), -1)
+    spare = (0, -lit.shape[0] % _TILE_ROWS), (0, -lit.shape[1] % _TILE_COLUMNS)
+    padded = np.pad(indices, spare, constant_values=-1)
+    tiles = padded.reshape(len(padded) // _TILE_ROWS, _TILE_ROWS, -1, _TILE_COLUMNS).swapaxes(1, 2)
+    return tiles[tiles >= 0]
 
 
 @kernel
@@ -101,7 +107,7 @@ def _locate(
     steps: Ints,
     boxes: Ints,
     pitch: int,
-    texels: NDArray[np.uint32],
+    texels: Words,
     fractions: Bytes,
 ) -> None:
     """For the level under each pixel's and the one over: its top left texel, and how far past."""
@@ -120,36 +126,48 @@ def _locate(
 def _render(
     uppers: Pairs,
     lowers: Pairs,
-    stretches: Ints,
-    texels: NDArray[np.uint32],
+    runs: NDArray[np.intp],
+    texels: Words,
     fractions: Bytes,
     blends: Bytes,
     gains: Gains,
     panel: Bytes,
 ) -> None:
-    upper, lower = np.empty(_STRETCH, np.uint64), np.empty(_STRETCH, np.uint64)
-    colours = np.zeros((2, 3, _STRETCH), np.float32)
-    for stretch in range(len(stretches)):
-        start, end, pixel, taps = stretches[stretch]
-        for tap in range(taps):
+    """`runs` has the first pixel and the length of each piece of a row, in the plan's order."""
+    upper, lower = np.empty(_BATCH, np.uint64), np.empty(_BATCH, np.uint64)
+    upper_words, lower_words = upper.view(np.uint32), lower.view(np.uint32)
+    colours, batch = np.zeros((2, 3, _BATCH), np.float32), np.empty(3 * _BATCH, np.uint8)
+    run = written = 0
+    for start in range(0, len(blends), _BATCH):
+        end = min(start + _BATCH, len(blends))
+        for tap in range(len(texels)):
             wanted = texels[tap, start:end]
             for index in range(len(wanted)):
                 upper[index], lower[index] = uppers[wanted[index]], lowers[wanted[index]]
             across, down = fractions[tap, 0, start:end], fractions[tap, 1, start:end]
-            _interpolate(upper, lower, across, down, colours[tap])
-        _finish(colours, blends[start:end], gains, start, panel[3 * pixel :])
+            _interpolate(upper_words, lower_words, across, down, colours[tap])
+        _finish(colours, blends[start:end], gains, start, batch)
+        taken = 0
+        while taken < end - start:
+            count = min(runs[run, 1] - written, end - start - taken)
+            source, target = np.uint64(3 * taken), np.uint64(3 * (runs[run, 0] + written))
+            for byte in range(np.uint64(3 * count)):  # unsigned, so that no index is checked
+                panel[target + byte] = batch[source + byte]
+            taken, written = taken + count, written + count
+            if written == runs[run, 1]:
+                run, written = run + 1, 0
 
 
 @kernel
-def _interpolate(upper: Pairs, lower: Pairs, across: Bytes, down: Bytes, out: FloatImage) -> None:
+def _interpolate(upper: Words, lower: Words, across: Bytes, down: Bytes, out: FloatImage) -> None:
+    """Each pair comes as two words, since twice as many of those fit a vector register."""
     blue, green, red = out[0], out[1], out[2]
     for index in range(len(across)):
         x, y = _share(across[index]), _share(down[index])
-        top, bottom = upper[index], lower[index]
-        corners = np.uint32(top), np.uint32(top >> 24), np.uint32(bottom), np.uint32(bottom >> 24)
-        blue[index] = _bilinear(corners, 0, x, y)
-        green[index] = _bilinear(corners, 8, x, y)
-        red[index] = _bilinear(corners, 16, x, y)
+        a, b, c, d = upper[2 * index], upper[2 * index + 1], lower[2 * index], lower[2 * index + 1]
+        blue[index] = _bilinear(_byte(a, 0), _byte(a, 24), _byte(c, 0), _byte(c, 24), x, y)
+        green[index] = _bilinear(_byte(a, 8), _byte(b, 0), _byte(c, 8), _byte(d, 0), x, y)
+        red[index] = _bilinear(_byte(a, 16), _byte(b, 8), _byte(c, 16), _byte(d, 8), x, y)
 
 
 @kernel
@@ -163,21 +181,22 @@ def _finish(colours: FloatImage, blends: Bytes, gains: Gains, start: int, out: B
 
 
 @kernel
-def _share(fraction: np.uint8) -> np.float32:
+def _share(fraction: np.uint8) -> Real:
     return np.float32(fraction) * np.float32(1 / _FRACTION)
 
 
 @kernel
-def _bilinear(
-    corners: tuple[np.uint32, ...], shift: int, x: np.float32, y: np.float32
-) -> np.float32:
-    a, b = np.float32(np.uint8(corners[0] >> shift)), np.float32(np.uint8(corners[1] >> shift))
-    c, d = np.float32(np.uint8(corners[2] >> shift)), np.float32(np.uint8(corners[3] >> shift))
+def _byte(word: np.uint32, shift: int) -> Real:
+    return np.float32(np.uint8(word >> shift))
+
+
+@kernel
+def _bilinear(a: Real, b: Real, c: Real, d: Real, x: Real, y: Real) -> Real:
     top = a + x * (b - a)
     return top + y * (c + x * (d - c) - top)
 
 
 @kernel
-def _level(fine: np.float32, coarse: np.float32, blend: np.float32, gain: np.uint16) -> np.int32:
+def _level(fine: Real, coarse: Real, blend: Real, gain: np.uint16) -> np.int32:
     value = (fine + blend * (coarse - fine)) * np.float32(gain) * np.float32(1 / _GAIN_ONE)
     return min(np.int32(value + np.float32(0.5)), np.int32(255))

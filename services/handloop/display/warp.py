@@ -58,7 +58,7 @@ def _samples(profile: Profile, layout: Layout, viewer: int) -> Doubles:
     pixels, step = to_pixels(profile, rays.sources), 1 / (SAMPLES - 1)
     slopes = np.gradient(pixels, step / layout.aspect, step, axis=(0, 1), edge_order=2)
     # Pixels to a content width, in the direction that has the fewest.
-    density = np.linalg.svdvals(np.stack(slopes, -1))[..., 1]
+    density = np.linalg.svdvals(np.moveaxis(slopes, 0, -1))[..., 1]
     return np.dstack([gains * profile.calibration.brightness, 1 / np.maximum(density, 1)])
 
 
