@@ -19,8 +19,9 @@ from handloop.imaging.compiler import kernel
 from handloop_types import BadInputError, WarpTable
 
 MAX_CONTENT_SIDE = 16_384
-_TILE_ROWS, _TILE_COLUMNS = 16, 64
+_TILE_ROWS, _TILE_COLUMNS = 64, 16
 _BATCH = 512  # pixels, so that the scratch rows stay in the first-level cache
+_SCOUT_STEP = 7
 _FRACTION = 255  # steps between two texels or two levels, about as many as a GPU has
 _GAIN_ONE = 8192
 
@@ -142,6 +143,9 @@ def _render(
         end = min(start + _BATCH, len(blends))
         for tap in range(len(texels)):
             wanted = texels[tap, start:end]
+            if len(texels) > 1:  # large content: a sparse pass first overlaps its cache misses
+                for index in range(0, len(wanted), _SCOUT_STEP):
+                    upper[index], lower[index] = uppers[wanted[index]], lowers[wanted[index]]
             for index in range(len(wanted)):
                 upper[index], lower[index] = uppers[wanted[index]], lowers[wanted[index]]
             across, down = fractions[tap, 0, start:end], fractions[tap, 1, start:end]
