@@ -9,6 +9,7 @@ from handloop.imaging.arrays import Boxes, Doubles, Flags, Floats, Ints
 from handloop.imaging.compiler import kernel
 from handloop_types import Box
 
+FARTHEST = 1e6  # pixels. Kernels check no bounds, so no wilder box may come in from outside.
 LANDMARK_PAD = 0.09  # of the hull's longer side: the best fit to boxes that people draw
 
 

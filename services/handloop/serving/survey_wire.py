@@ -9,7 +9,7 @@ import numpy as np
 
 from handloop.detection.finder import Sighting
 from handloop.imaging.arrays import Boxes, FloatImage
-from handloop.imaging.boxes import as_boxes, extents
+from handloop.imaging.boxes import FARTHEST, as_boxes, extents
 from handloop_protos.geometry import (
     box_from_message,
     box_to_message,
@@ -19,8 +19,6 @@ from handloop_protos.geometry import (
 from handloop_protos.limits import MAX_BOXES
 from handloop_protos.v1 import detection_pb2, types_pb2
 from handloop_types import BadInputError
-
-_FARTHEST = 1e5  # working pixels. Kernels check no bounds, so nothing wild may reach them.
 
 
 def sighting_to_message(sighting: Sighting) -> detection_pb2.Sighting:
@@ -44,7 +42,7 @@ def boxes_from_messages(messages: Sequence[types_pb2.Box]) -> Boxes:
     if len(messages) > MAX_BOXES:
         raise BadInputError(f"a request has {len(messages)} boxes; the limit is {MAX_BOXES}")
     boxes = as_boxes([box_from_message(message) for message in messages])
-    if not ((np.abs(boxes) < _FARTHEST).all() and (extents(boxes) > 0).all()):
+    if not ((np.abs(boxes) < FARTHEST).all() and (extents(boxes) > 0).all()):
         raise BadInputError("a box must be finite, near the picture, and have x0 < x1 and y0 < y1")
     return boxes
 
@@ -68,7 +66,7 @@ def _sighting(message: detection_pb2.Sighting, box: Boxes) -> Sighting:
     landmarks = points_from_message(message.landmarks) if message.landmarks.xy else None
     if landmarks is not None and not (
         len(landmarks) == 21
-        and (np.abs(landmarks) < _FARTHEST).all()
+        and (np.abs(landmarks) < FARTHEST).all()
         and math.isfinite(message.angle)
     ):
         raise BadInputError("landmarks must be 21 finite points, and come with an angle")

@@ -11,7 +11,7 @@ from google.protobuf.message import DecodeError
 
 from handloop.detection.forest import Forest
 from handloop.imaging.arrays import Doubles, Floats
-from handloop.imaging.boxes import as_boxes
+from handloop.imaging.boxes import FARTHEST, as_boxes
 from handloop.imaging.colour import BINS
 from handloop.tracking.memory import KnownHand, Learning, Memory, Progress
 from handloop_protos.geometry import box_from_message, box_to_message
@@ -75,6 +75,7 @@ def decode(data: bytes, forest: Forest) -> tuple[Memory, list[LeafPriors]]:
     others = [priors for priors in state.priors if priors.forest != forest.fingerprint]
     blank = LeafPriors(forest=forest.fingerprint, totals=[0, 0])
     try:
+        _check_ranges(state)
         learning = Learning(
             _counts(state.slow_colours).reshape(2, BINS * BINS),
             _counts(state.fast_colours).reshape(2, BINS),
@@ -115,6 +116,16 @@ def priors_from_message(message: LeafPriors, forest: Forest) -> tuple[Floats, Do
         return seconds, np.array(message.totals).reshape(2)
     except (ValueError, IndexError) as error:
         raise BadInputError("the priors do not fit their forest") from error
+
+
+def _check_ranges(state: SessionState) -> None:
+    shares = [state.colour_trust, *(hand.rightness for hand in state.hands)]
+    boxes = [box_from_message(hand.box) for hand in state.hands]
+    if not all(0 <= share <= 1 for share in shares) or not all(
+        -FARTHEST < x0 < x1 < FARTHEST and -FARTHEST < y0 < y1 < FARTHEST
+        for x0, y0, x1, y1 in boxes
+    ):
+        raise ValueError("a value is out of range")
 
 
 def _counts(data: bytes) -> Floats:
