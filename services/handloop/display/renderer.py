@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from handloop.imaging.arrays import Bytes, Flags, FloatImage, Floats, Image, Ints
+from handloop.imaging.arrays import Bytes, FloatImage, Floats, Image, Ints
 from handloop.imaging.compiler import kernel
 from handloop_types import BadInputError, WarpTable
 
@@ -40,7 +40,7 @@ class Renderer:
             raise BadInputError(
                 f"the content is {width}x{height}; the limit is {MAX_CONTENT_SIDE} pixels a side"
             )
-        self._shape, lit = table.gains.shape, _in_tiles(table.footprints > 0)
+        self._shape, lit = table.gains.shape, _lit_pixels(table)
         top = int(math.log2(max(width, height)))
         levels = np.log2(table.footprints.take(lit) * width).clip(0, top)
         steps = np.rint(levels * _FRACTION).astype(np.int32)
@@ -93,8 +93,11 @@ def _atlas_boxes(width: int, height: int, top: int) -> Ints:
     return np.array(boxes, np.int32)
 
 
-def _in_tiles(lit: Flags) -> Ints:
-    """The flat indices of the lit pixels, tile after tile."""
+def _lit_pixels(table: WarpTable) -> Ints:
+    """Their flat indices: tile after tile, unless the panel's rows follow the content's."""
+    lit = table.footprints > 0
+    if not np.diff(table.places[..., 1])[lit[:, 1:] & lit[:, :-1]].any():
+        return np.flatnonzero(lit).astype(np.int32)
     indices = np.where(lit, np.arange(lit.size, dtype=np.int32).reshape(lit.shape), -1)
     spare = (0, -lit.shape[0] % _TILE_ROWS), (0, -lit.shape[1] % _TILE_COLUMNS)
     padded = np.pad(indices, spare, constant_values=-1)
