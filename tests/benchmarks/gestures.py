@@ -15,7 +15,7 @@ from photos import pinch_readings
 
 from handloop.evaluation.scenes.acts import ACTS, make_act
 
-FIRST_SEED = 1000  # thresholds were tuned, and the tests run, on lower ones
+FIRST_SEED = 2000  # thresholds were tuned, and the tests run, on lower ones
 
 
 def show(title, outcomes):

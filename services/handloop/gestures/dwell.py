@@ -46,7 +46,8 @@ class Dwell:
         elif not in_zone:
             self.disarm()
         elif not self._aimed:
-            self._aimed = still.held_s == 0 and abs(still.centre - self._home) > AIM * size
+            # A hand that has only crept this far has not aimed.
+            self._aimed = still.held_s < CALM_S and abs(still.centre - self._home) > AIM * size
         elif self._dwell_s and still.held_s >= self._dwell_s:
             self._home, self._aimed = still.centre, False
             return True
