@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from handloop_client.lazy import lazy_exports
 from handloop_types import BadInputError, FrameResult, GestureSettings, Hand, HandloopError
+from handloop_types.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from handloop_client.aio import AsyncClient, AsyncRenderer, AsyncSession, AsyncWatch

@@ -28,7 +28,7 @@ from handloop_protos.v1.display_pb2_grpc import DisplayServiceStub
 from handloop_protos.v1.flow_pb2 import FlowRequest
 from handloop_protos.v1.flow_pb2_grpc import FlowServiceStub
 from handloop_protos.v1.tracking_pb2_grpc import TrackingServiceStub
-from handloop_types import BadInputError, Box, Detection, FlowField, WarpTable, GestureSettings
+from handloop_types import BadInputError, Box, Detection, FlowField, GestureSettings, WarpTable
 from handloop_types.gestures import check_gesture_settings
 
 Output = Literal["landmarks", "contour", "context"]

@@ -18,8 +18,8 @@ import PIL.ImageOps
 from numpy.typing import NDArray
 
 from handloop_client.files import check_file
-from handloop_protos.limits import check_pixels
 from handloop_types import BadInputError
+from handloop_types.images import check_pixels
 
 Image = NDArray[np.uint8]
 """(H, W, 3) BGR."""

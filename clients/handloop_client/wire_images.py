@@ -6,9 +6,10 @@ import cv2
 import numpy as np
 
 from handloop_client.stills import Image, decode_image
-from handloop_protos.limits import MAX_FRAME_PIXELS, check_pixels
+from handloop_protos.limits import MAX_FRAME_PIXELS
 from handloop_protos.v1 import types_pb2
 from handloop_types import BadInputError
+from handloop_types.images import check_pixels, checked_image
 
 _FORMATS = {
     1: types_pb2.PIXEL_FORMAT_GREY,
@@ -21,14 +22,8 @@ _JPEG_MAX_SIDE = 65500
 
 def image_to_message(image: Image, jpeg_quality: int | None = None) -> types_pb2.Image:
     """Pack a grey, BGR or BGRA picture: raw, unless a JPEG quality is given."""
-    if not isinstance(image, np.ndarray) or image.dtype != np.uint8:
-        kind = getattr(image, "dtype", type(image).__name__)
-        raise BadInputError(f"an image must be a numpy array of uint8, not {kind}")
-    channels = image.shape[2] if image.ndim == 3 else 1
-    if image.ndim not in (2, 3) or channels not in _FORMATS:
-        raise BadInputError(f"an image must be (H, W) or (H, W, 1, 3 or 4), not {image.shape}")
+    image, channels = checked_image(image, MAX_FRAME_PIXELS)
     height, width = image.shape[:2]
-    check_pixels(width, height)
     if jpeg_quality is None:
         raw = types_pb2.RawImage(
             width=width, height=height, format=_FORMATS[channels], pixels=image.tobytes()
@@ -55,7 +50,7 @@ def image_from_message(message: types_pb2.Image) -> Image:
 def _from_raw(raw: types_pb2.RawImage) -> Image:
     if raw.format not in _CHANNELS:
         raise BadInputError("a raw image needs a format: BGR, BGRA or GREY")
-    check_pixels(raw.width, raw.height)
+    check_pixels(raw.width, raw.height, MAX_FRAME_PIXELS)
     channels = _CHANNELS[raw.format]
     pixels = np.frombuffer(raw.pixels, np.uint8)
     if pixels.size != (needed := raw.height * raw.width * channels):

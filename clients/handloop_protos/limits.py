@@ -14,13 +14,6 @@ NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 TOKEN = re.compile(r"[!-~]{16,4096}")
 
 
-def check_pixels(width: int, height: int, limit: int = MAX_FRAME_PIXELS) -> None:
-    if width * height == 0:
-        raise BadInputError(f"the image is empty ({width}x{height})")
-    if width * height > limit:
-        raise BadInputError(f"the image is {width}x{height}; the limit is {limit:,} pixels")
-
-
 def check_session_id(session_id: str) -> None:
     if not isinstance(session_id, str) or not NAME.fullmatch(session_id):
         raise BadInputError(

@@ -1,6 +1,5 @@
 """Real-time hand detection and tracking for ordinary cameras."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from handloop_types import (
@@ -13,6 +12,7 @@ from handloop_types import (
     HandloopError,
     ModelError,
 )
+from handloop_types.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from handloop.detection.detector import Detector
@@ -34,19 +34,11 @@ __all__ = [
 ]
 
 # These load numba and OpenCV, which `handloop --help` should not wait for.
-_LAZY = {
-    "Detector": "handloop.detection.detector",
-    "Tracker": "handloop.tracking.tracker",
-    "sparse_flow": "handloop.flow",
-}
-
-
-def __getattr__(name: str) -> object:
-    if name not in _LAZY:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    globals()[name] = value = getattr(import_module(_LAZY[name]), name)
-    return value
-
-
-def __dir__() -> list[str]:
-    return sorted({*globals(), *_LAZY})
+__getattr__, __dir__ = lazy_exports(
+    globals(),
+    {
+        "handloop.detection.detector": ["Detector"],
+        "handloop.tracking.tracker": ["Tracker"],
+        "handloop.flow": ["sparse_flow"],
+    },
+)

@@ -95,7 +95,10 @@ class Feed:
             return
         pacer = Pacer(camera.idle_fps, camera.idle_after_s)
         with self._client.session(
-            camera.name, mirror=camera.mirror, jpeg_quality=camera.jpeg_quality
+            camera.name,
+            mirror=camera.mirror,
+            jpeg_quality=camera.jpeg_quality,
+            gestures=camera.gestures,
         ) as session:
             due_s = 0.0
             while not self._stop.wait(due_s - time.monotonic()):

@@ -12,7 +12,7 @@ from handloop_client.address import Address
 from handloop_client.sources.names import kind_of
 from handloop_client.video import STREAM_TIMEOUT_S
 from handloop_protos.limits import NAME
-from handloop_types import BadInputError
+from handloop_types import BadInputError, GestureSettings
 
 Rate = Annotated[float, Meta(ge=0.1, le=240)]
 Seconds = Annotated[float, Meta(gt=0, le=3600)]
@@ -29,6 +29,7 @@ class CameraSettings:
     idle_fps: Rate = 2.0
     idle_after_s: Seconds = 3.0
     timeout_s: Seconds = STREAM_TIMEOUT_S
+    gestures: GestureSettings | None = None
 
     def __post_init__(self) -> None:
         if not NAME.fullmatch(self.name):  # not quoted, since it may be a misplaced URL

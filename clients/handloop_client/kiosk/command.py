@@ -118,7 +118,7 @@ def _feed(args: argparse.Namespace, client: Client) -> CameraFeed:
     check_session_id(name := args.session or "kiosk")
     gestures = GestureSettings(**given)
     if args.source is None:
-        return WebcamFeed(CameraSettings(name, "browser", args.mirror), client, gestures)
+        return WebcamFeed(CameraSettings(name, "browser", args.mirror, gestures=gestures), client)
     if kind_of(args.source) in ("file", "photos"):  # a camera may come later; a file will not
         Video(args.source).close()
-    return CameraFeed(CameraSettings(name, args.source, args.mirror), client, gestures)
+    return CameraFeed(CameraSettings(name, args.source, args.mirror, gestures=gestures), client)

@@ -6,8 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from types import SimpleNamespace
-from typing import Literal, cast
+from typing import Literal
 
 from handloop_client.camera.feed import Feed
 from handloop_client.camera.settings import CameraSettings
@@ -16,7 +15,7 @@ from handloop_client.session import Session
 from handloop_client.stills import Image, decode_image
 from handloop_client.video import TimedImage
 from handloop_client.watch import Watch
-from handloop_types import FrameResult, GestureSettings
+from handloop_types import FrameResult
 
 State = Literal["live", "no_camera", "reconnecting"]
 
@@ -32,14 +31,8 @@ class CameraFeed(Feed):
         view: The latest result, and its picture if there is one.
     """
 
-    def __init__(
-        self, camera: CameraSettings, client: Client, gestures: GestureSettings | None = None
-    ) -> None:
-        # A feed needs only these two of its client, and has no gesture settings of its own.
-        sessions = SimpleNamespace(
-            session=partial(client.session, gestures=gestures), timeout_s=client.timeout_s
-        )
-        super().__init__(camera, cast(Client, sessions), threading.Event())
+    def __init__(self, camera: CameraSettings, client: Client) -> None:
+        super().__init__(camera, client, threading.Event())
         self.view: tuple[FrameResult, Image | None] | None = None
         self._result_s = time.monotonic() - STALE_S
 

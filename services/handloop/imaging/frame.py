@@ -11,7 +11,7 @@ import numpy as np
 from handloop.imaging.arrays import Boxes, Image
 from handloop.imaging.boxes import as_boxes, covered
 from handloop.imaging.light import UNCHANGED, light_gains, relit
-from handloop_types import BadInputError
+from handloop_types.images import checked_image
 
 WORKING_PIXELS = 320 * 240  # the thesis's frame; a larger one is shrunk to this area
 MAX_PIXELS = 64_000_000
@@ -19,18 +19,7 @@ MAX_PIXELS = 64_000_000
 
 def as_bgr(image: object) -> Image:
     """Check a caller's picture, and return it as contiguous BGR. Grey and BGRA are converted."""
-    if not isinstance(image, np.ndarray):
-        raise BadInputError(f"an image must be a numpy array, not {type(image).__name__}")
-    if image.dtype != np.uint8:
-        raise BadInputError(f"an image must be uint8 (0 to 255), not {image.dtype}")
-    channels = image.shape[2] if image.ndim == 3 else 1
-    if image.ndim not in (2, 3) or channels not in (1, 3, 4):
-        raise BadInputError(f"an image must be (H, W) or (H, W, 1, 3 or 4), not {image.shape}")
-    height, width = image.shape[:2]
-    if image.size == 0:
-        raise BadInputError(f"the image is empty ({width}x{height})")
-    if width * height > MAX_PIXELS:
-        raise BadInputError(f"the image is {width}x{height}; the limit is {MAX_PIXELS:,} pixels")
+    image, channels = checked_image(image, MAX_PIXELS)
     image = np.ascontiguousarray(image)
     if channels == 3:
         return image

@@ -12,10 +12,10 @@ from handloop.serving.streams import Streams
 from handloop.serving.survey_wire import boxes_from_messages
 from handloop_client.wire_images import image_from_message
 from handloop_protos.geometry import points_to_message
-from handloop_protos.limits import check_pixels
 from handloop_protos.v1.flow_pb2 import FlowRequest, FlowResponse
 from handloop_protos.v1.flow_pb2_grpc import FlowServiceServicer
 from handloop_protos.v1.types_pb2 import Image
+from handloop_types.images import check_pixels
 
 MAX_UNSCALED_PIXELS = 200_000
 

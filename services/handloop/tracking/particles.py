@@ -10,6 +10,7 @@ import numpy as np
 from handloop.imaging.arrays import Boxes, Doubles, FloatImage, Floats
 from handloop.imaging.boxes import around, centres, extents, sizes
 from handloop.imaging.compiler import kernel
+from handloop.tracking.arm_partition import sample_arms
 from handloop.tracking.cues import Window
 
 COUNT = 50
@@ -98,8 +99,8 @@ class ParticleFilter:
     def turn_arms(self, likelihoods: Doubles, elapsed_s: float) -> float:
         """The third partition: take in how likely each direction is, and return the mean arm."""
         swing = SWING * math.sqrt(elapsed_s)
-        return _sample_arms(
-            self.particles, self.weights, likelihoods, swing, self._arm_rng.random(2)
+        return sample_arms(
+            self.particles[:, ARM], self.weights, likelihoods, swing, self._arm_rng.random(2)
         )
 
 
@@ -238,33 +239,6 @@ def _sample_extents(
             own[EXTENT + axis] = max(math.exp(mean + math.sqrt(variance) * noise[n, 2 + axis]), 4)
         logs[n] = SIZE_BY_BLOB * (logs[n] + _log_blob(own, blob))
     _normalise(logs, weights)
-
-
-@kernel
-def _sample_arms(
-    particles: Doubles, weights: Doubles, likelihoods: Doubles, swing: float, draws: Doubles
-) -> float:
-    """Draw from the arms' exact posterior over the directions.
-
-    An arm's likelihood does not depend on its particle's place, so the arms are resampled alone
-    and the weights stand.
-    """
-    count = len(likelihoods)
-    step, posterior = 2 * math.pi / count, np.zeros(count)
-    swings = np.exp((np.cos(step * np.arange(count)) - 1) / swing**2) + 1e-3  # any turn can happen
-    for n in range(COUNT):
-        start = round(particles[n, ARM] / step)
-        for k in range(count):
-            posterior[k] += weights[n] * swings[(k - start) % count] * likelihoods[k]
-    posterior /= posterior.sum()
-    k, reached, x, y = 0, posterior[0], 0.0, 0.0
-    for n in range(COUNT):
-        while reached < (n + draws[0]) / COUNT and k < count - 1:
-            k += 1
-            reached += posterior[k]
-        particles[(7 * n + int(draws[1] * COUNT)) % COUNT, ARM] = k * step  # 7 shuffles them
-        x, y = x + math.cos(k * step), y + math.sin(k * step)
-    return math.atan2(y, x)
 
 
 @kernel
