@@ -116,9 +116,9 @@ def test_frames_may_change_size_and_kind_up_to_4k(client):
 
 
 def test_a_newer_stream_takes_a_session_over(client):
-    with client.session("door") as old:
+    with client.session("gate") as old:
         old.update(BLANK, 0.0)
-        with client.session("door") as new:
+        with client.session("gate") as new:
             with pytest.raises(ServerError, match="took the session over"):
                 old.update(BLANK, 0.1)
             assert new.update(BLANK, 0.1).frame == 1

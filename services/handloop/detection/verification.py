@@ -12,7 +12,7 @@ from handloop.detection.networks import Networks, logit, turn_between
 from handloop.imaging.boxes import ious
 from handloop.imaging.frame import Frame
 
-WORTH_LANDMARKS = 0.45  # a close look's score, times the urge to look
+WORTH_LANDMARKS = 0.3  # a close look's score, times the urge to look
 TRACKED_URGE = 2.0
 PRESENT = 0.5
 EASY = 0.9  # the lite net follows a hand this sure as well as the full one, in half the time

@@ -33,7 +33,7 @@ from handloop.tracking.track import State, Track
 from handloop_types import FrameResult, GestureSettings
 
 IN_VIEW = 0.35  # a track with less of its box in the picture has left
-HURRY = 0.7  # of the usual time between searches, while a hand is in doubt
+HURRY = 0.4  # of the usual time between searches, while a hand is in doubt
 LONGEST_GAP_S = 1.0  # across a longer gap between frames nothing can be followed
 
 
