@@ -132,7 +132,7 @@ def test_any_stored_state_with_a_good_checksum(state, data):
         "colour_trust": (changed, NUMBERS),
         "width": (changed, st.integers(0, 2**32 - 1)),
         "fast_colours": (changed, st.binary(max_size=16)),
-        "leaves": (changed.priors[0], st.binary(max_size=16)),
+        "seconds": (changed.priors[0], st.binary(max_size=16)),
         "x1": (changed.hands[0].box, NUMBERS),
         "rightness": (changed.hands[0], NUMBERS),
     }

@@ -15,6 +15,10 @@ from handloop_protos.v1.storage_pb2 import SessionRecord
 FOREST = Forest.load()
 
 
+def assert_close(seconds, expected):
+    np.testing.assert_allclose(seconds, expected, rtol=0.022, atol=3e-4)
+
+
 @pytest.fixture(scope="module")
 def memory(wave_shots):
     tracker = handloop.Tracker()
@@ -27,7 +31,9 @@ def memory(wave_shots):
 def test_a_new_tracker_takes_on_everything_that_is_stored(memory):
     tracker = handloop.Tracker()
     tracker.recall(decode(encode(memory, FOREST), FOREST)[0])
-    np.testing.assert_equal(dataclasses.asdict(tracker.memory()), dataclasses.asdict(memory))
+    taken, given = dataclasses.asdict(tracker.memory()), dataclasses.asdict(memory)
+    assert_close(taken["learning"].pop("seconds"), given["learning"].pop("seconds"))
+    np.testing.assert_equal(taken, given)
     assert tracker.colours.adaptive.any()
 
 
@@ -37,7 +43,13 @@ def test_priors_of_another_forest_are_set_aside_until_it_comes_back(memory):
     assert not moved.learning.seconds.any()
     np.testing.assert_equal(moved.learning.slow, memory.learning.slow)
     back, _ = decode(encode(moved, other, aside), FOREST)
-    np.testing.assert_equal(back.learning.seconds, memory.learning.seconds)
+    assert_close(back.learning.seconds, memory.learning.seconds)
+
+
+def test_storing_priors_again_and_again_does_not_wear_them_down(memory):
+    once = decode(encode(memory, FOREST), FOREST)[0]
+    twice = decode(encode(once, FOREST), FOREST)[0]
+    np.testing.assert_equal(twice.learning.seconds, once.learning.seconds)
 
 
 def test_old_hands_are_not_awaited_and_their_ids_not_reused(memory, monkeypatch):
@@ -69,5 +81,5 @@ def test_the_stored_sample_of_format_1_opens_whole(monkeypatch):
     assert [hand.id for hand in stored.hands] == [1, 2]
     learning = stored.learning
     sums = [learning.slow.sum(), learning.fast.sum(), learning.seconds.sum(), *learning.totals]
-    expected = [1.0, 1.0541, 1.9981, 955.3, 43.467, 24.9, 64.205, 78.221, 91.27, 129.44]
+    expected = [1.0, 1.0541, 1.9981, 955.85, 43.467, 24.9, 64.205, 78.221, 91.27, 129.44]
     assert [learning.trust, *sums, *stored.hands[0].box] == pytest.approx(expected, rel=1e-3)

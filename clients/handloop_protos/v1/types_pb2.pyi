@@ -221,13 +221,11 @@ class Gestures(_message.Message):
     def __init__(self, cursors: _Optional[_Iterable[_Union[Cursor, _Mapping]]] = ..., zooming: bool = ..., scale: _Optional[float] = ..., rotation: _Optional[float] = ..., last_event: _Optional[int] = ...) -> None: ...
 
 class LeafPriors(_message.Message):
-    __slots__ = ("forest", "leaves", "seconds", "totals")
+    __slots__ = ("forest", "seconds", "totals")
     FOREST_FIELD_NUMBER: _ClassVar[int]
-    LEAVES_FIELD_NUMBER: _ClassVar[int]
     SECONDS_FIELD_NUMBER: _ClassVar[int]
     TOTALS_FIELD_NUMBER: _ClassVar[int]
     forest: str
-    leaves: bytes
     seconds: bytes
     totals: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, forest: _Optional[str] = ..., leaves: _Optional[bytes] = ..., seconds: _Optional[bytes] = ..., totals: _Optional[_Iterable[float]] = ...) -> None: ...
+    def __init__(self, forest: _Optional[str] = ..., seconds: _Optional[bytes] = ..., totals: _Optional[_Iterable[float]] = ...) -> None: ...

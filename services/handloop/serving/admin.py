@@ -8,7 +8,7 @@ from handloop.detection.forest import Forest
 from handloop.serving.auth import Tokens
 from handloop.serving.refusal import Refusal
 from handloop.serving.registry import SessionRegistry
-from handloop.sessions.encoding import open_record
+from handloop.sessions.encoding import decode, open_record
 from handloop.sessions.store import SessionKey, Stored
 from handloop_protos.limits import check_session_id
 from handloop_protos.v1 import tracking_pb2 as pb
@@ -36,10 +36,10 @@ class SessionAdmin:
         state = open_record(stored.record)
         response = pb.GetSessionResponse(saved_s=state.saved_s, progress=state.progress)
         if not stored.reset:
-            own = [priors for priors in state.priors if priors.forest == self._forest.fingerprint]
+            seconds = decode(stored.record, self._forest)[0].learning.seconds
             response.hand_ids.extend(sorted(hand.id for hand in state.hands))
             response.colour_trust = state.colour_trust
-            response.learned_leaves = sum(len(priors.leaves) // 4 for priors in own)
+            response.learned_leaves = int(seconds.any(axis=0).sum())
         return response
 
     def ResetSession(

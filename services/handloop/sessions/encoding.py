@@ -5,9 +5,11 @@ from __future__ import annotations
 import time
 import zlib
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from google.protobuf.message import DecodeError
+from numpy.typing import NDArray
 
 from handloop.detection.forest import Forest
 from handloop.imaging.arrays import Doubles, Floats
@@ -23,7 +25,8 @@ from handloop_types import BadInputError, HandloopError
 FORMAT = 1
 HANDS_KEPT_S = 15.0  # after longer, a hand in the same place is most likely somebody else's
 SET_ASIDE = 2  # other forests' priors, kept in case their models come back
-FADED_S = 1e-4
+# Priors are written every second, so each is cut to a byte, which is good to about 2%.
+_LEVELS_S = (0.01 * (2 ** (np.arange(256) / 16) - 1)).astype(np.float32)
 
 
 class CorruptRecordError(HandloopError):
@@ -98,23 +101,21 @@ def progress_of(message: tracking_pb2.Progress) -> Progress:
 
 
 def priors_to_message(seconds: Floats, totals: Doubles, forest: Forest) -> LeafPriors:
-    reached = np.flatnonzero(seconds[0] + seconds[1] > FADED_S)
-    return LeafPriors(
-        forest=forest.fingerprint,
-        leaves=reached.astype("<u4").tobytes(),
-        seconds=seconds.take(reached, axis=1).astype("<f4").tobytes(),
-        totals=totals.tolist(),
-    )
+    levels = np.rint(16 * np.log2(1 + 100 * seconds)).clip(0, 255).astype(np.uint8)
+    packer = zlib.compressobj(1, strategy=zlib.Z_RLE)
+    packed = packer.compress(levels.tobytes()) + packer.flush()
+    return LeafPriors(forest=forest.fingerprint, seconds=packed, totals=totals.tolist())
 
 
 def priors_from_message(message: LeafPriors, forest: Forest) -> tuple[Floats, Doubles]:
     if message.forest != forest.fingerprint:
         raise BadInputError("the priors are for another forest; give every service the same models")
-    seconds = np.zeros((2, len(forest.probabilities)), np.float32)
+    count = 2 * len(forest.probabilities)
     try:
-        seconds[:, np.frombuffer(message.leaves, "<u4")] = _counts(message.seconds).reshape(2, -1)
-        return seconds, np.array(message.totals).reshape(2)
-    except (ValueError, IndexError) as error:
+        levels = zlib.decompressobj().decompress(message.seconds, count + 1) or bytes(count)
+        seconds = _LEVELS_S.take(np.frombuffer(levels, np.uint8)).reshape(2, count // 2)
+        return seconds, _checked(np.array(message.totals)).reshape(2)
+    except (ValueError, zlib.error) as error:
         raise BadInputError("the priors do not fit their forest") from error
 
 
@@ -129,7 +130,10 @@ def _check_ranges(state: SessionState) -> None:
 
 
 def _counts(data: bytes) -> Floats:
-    values = np.frombuffer(data, "<f4")
+    return _checked(np.frombuffer(data, "<f4"))
+
+
+def _checked(values: NDArray[Any]) -> NDArray[Any]:
     if not (np.isfinite(values) & (values >= 0)).all():
         raise ValueError("a count is negative or not finite")
     return values

@@ -67,7 +67,7 @@ def load(bench: Bench) -> Iterator[Row]:
             p50, p99 = 1e3 * np.nanpercentile(waits, [50, 99])
             row: Row = {"cameras": count, "p50_ms": p50, "p99_ms": p99}
             row["dropped_percent"] = 100 * float(np.isnan(waits).mean())
-            row["server_cores"] = (_cpu_s(workers) - before_s) / bench.seconds
+            row["server_cores"] = (_cpu_s(workers) - before_s) / (time.perf_counter() - start_s)
             yield row | {"server_mb": sum(one.usage.memory_info().rss for one in workers) / 1e6}
 
 
