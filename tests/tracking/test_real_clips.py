@@ -10,7 +10,7 @@ from handloop.imaging.boxes import as_boxes, covered, ious
 from handloop_client import Video
 
 
-@pytest.mark.parametrize(("profile", "least"), [("hybrid", 0.86), ("classic", 0.4)])
+@pytest.mark.parametrize(("profile", "least"), [("hybrid", 0.86), ("classic", 0.5)])
 def test_f1_on_real_clips(data, profile, least):
     hits = reported = labelled = 0
     for clip in sorted(data.glob("video/*[159].mp4")):
