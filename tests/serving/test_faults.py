@@ -10,6 +10,7 @@ import pytest
 from processes import Redis, Worker, eventually
 
 import handloop
+from handloop.evaluation.bench.clips import to_and_fro
 from handloop.evaluation.scenes import make_scene
 from handloop_client import Client, NoSuchSessionError, TakenOverError
 
@@ -47,7 +48,7 @@ def clients(workers):
 @pytest.fixture
 def feed(shots):
     """Sends the next frames of an endless wave, and returns their results."""
-    frames = enumerate(shots[abs((i + 59) % 118 - 59)].image for i in count())
+    frames = enumerate(shots[to_and_fro(len(shots), i)].image for i in count())
     return lambda to, n=1: [to.update(image, i / 30) for i, image in islice(frames, n)]
 
 

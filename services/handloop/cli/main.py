@@ -10,7 +10,7 @@ __all__ = ["COMMANDS", "FAILED", "main", "report"]
 
 # Each is a module of this package.
 COMMANDS = {
-    "demo": "write an annotated copy of a video, or of a rendered scene",
+    "demo": "open the kiosk or, with no screen, write an annotated video",
     "track": "follow the hands in a video",
     "detect": "find the hands in photos",
     "serve": "track hands for clients over gRPC",

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from handloop.imaging.arrays import Bytes, FloatImage, Floats, Image, Ints
 from handloop.imaging.compiler import kernel
+from handloop.imaging.frame import as_bgr
 from handloop_types import BadInputError, WarpTable
 
 MAX_CONTENT_SIDE = 16_384
@@ -61,7 +62,7 @@ class Renderer:
 
     def render(self, content: Image) -> Image:
         """The panel's BGR frame, for grey, BGR or BGRA content."""
-        atlas = self._atlas(_as_bgr(content))
+        atlas = self._atlas(as_bgr(content))
         pairs: Pairs = np.ndarray(atlas.size // 3 - 2, "<u8", atlas, strides=(3,))
         panel = np.zeros(self._shape, np.uint8)
         _render(pairs, pairs[self._pitch :], *self._plan, panel.ravel())
@@ -75,13 +76,6 @@ class Renderer:
             window = atlas[y : y + height, x : x + width]
             level = cv2.resize(level, (width, height), window, interpolation=cv2.INTER_LINEAR)
         return atlas
-
-
-def _as_bgr(image: Image) -> Image:
-    channels = image.shape[2] if image.ndim == 3 else 1
-    if channels == 3:
-        return image
-    return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR if channels == 1 else cv2.COLOR_BGRA2BGR)
 
 
 def _atlas_boxes(width: int, height: int, top: int) -> Ints:

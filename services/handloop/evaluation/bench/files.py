@@ -13,6 +13,7 @@ from pathlib import Path
 import av
 import psutil
 
+from handloop.evaluation.bench import Row
 from handloop.evaluation.bench.clips import FPS, Bench, to_and_fro
 from handloop.output.mp4 import Mp4Writer
 from handloop_types import HandloopError
@@ -20,7 +21,7 @@ from handloop_types import HandloopError
 SIZE = 1920, 1080
 
 
-def files(bench: Bench) -> Iterator[dict[str, object]]:
+def files(bench: Bench) -> Iterator[Row]:
     """The time includes the start of the process."""
     video, lines = bench.folder / "long.mp4", bench.folder / "long.jsonl"
     once = _encode(bench)
