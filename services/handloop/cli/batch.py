@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
-import psutil
 from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
@@ -19,6 +18,7 @@ from handloop.cli.following import summary, tracked
 from handloop.cli.main import FAILED, report
 from handloop.cli.options import chosen_profile
 from handloop.cli.workers import working
+from handloop.imaging.cores import usable_cores
 from handloop.output.destinations import check_destinations
 from handloop.output.receipts import Receipt, receipts_for, recipe_of
 from handloop.output.recorder import Recorder, TrackOutputs
@@ -57,7 +57,7 @@ def track_many(args: argparse.Namespace) -> int:
     due = [
         job for job in jobs if args.force or not job.receipt.is_finished(job.recipe, job.outputs)
     ]
-    done = _run(due, args.jobs or _cores())
+    done = _run(due, args.jobs or usable_cores())
     failed = len(unreadable) + len(due) - done
     _log.info("Tracked: %d. Already done: %d. Failed: %d.", done, len(jobs) - len(due), failed)
     return FAILED if failed else 0
@@ -134,8 +134,3 @@ def _track(job: _Job, step: Callable[[], None]) -> str:
             step()
     job.receipt.finish(job.recipe, job.outputs)
     return summary(recorder, started_s)
-
-
-def _cores() -> int:
-    process = psutil.Process()
-    return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from functools import partial
 from queue import Empty, LifoQueue
@@ -13,6 +12,7 @@ import numpy as np
 from handloop.detection.detector import Detector, make_finder
 from handloop.detection.finder import Finder, Query
 from handloop.detection.forest import Forest
+from handloop.imaging.cores import usable_cores
 from handloop.imaging.frame import Frame
 from handloop.serving.metrics import Metrics
 from handloop.serving.refusal import Refusal
@@ -44,7 +44,7 @@ class DetectionService(DetectionServiceServicer):
         self._forest, self._latency = Forest.load(settings.models), metrics.latency
         # A place for each core, filled when first needed.
         self._detectors: LifoQueue[Detector | None] = LifoQueue()
-        for _ in range(os.cpu_count() or 1):
+        for _ in range(usable_cores()):
             self._detectors.put(None)
 
     def Detect(self, request: pb.DetectRequest, context: grpc.ServicerContext) -> pb.DetectResponse:
