@@ -1,3 +1,5 @@
+import os
+import socket
 import zipfile
 
 import numpy as np
@@ -103,6 +105,19 @@ def test_with_no_index_the_error_names_both_ways_on(index):
     with pytest.raises(ModelError, match=r"--models DIR.*--profile classic"):
         handloop.Tracker("hybrid")
     handloop.Tracker("classic")
+
+
+def test_a_failed_fetch_gives_pips_reason_and_no_secret(tmp_path, monkeypatch):
+    for name in [n for n in os.environ if n.startswith("PIP_") or n.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        place = f"127.0.0.1:{deaf.getsockname()[1]}"
+        monkeypatch.setenv("PIP_INDEX_URL", f"http://me:secret@{place}/secret/simple")
+        with pytest.raises(ModelError, match=r"Connection refused.*No matching") as caught:
+            landmarks.fetch(tmp_path)
+    assert "secret" not in str(caught.value)
 
 
 def test_a_fetched_folder_serves_a_machine_with_no_index(index, real_net, tmp_path, wave_shots):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import logging
+import re
 import subprocess
 import sys
 import tempfile
@@ -73,12 +74,20 @@ def _download_wheel(folder: Path) -> Path:
     done = subprocess.run(
         [*command, "--retries=1", f"--dest={folder}", WHEEL],
         capture_output=True,
+        text=True,
+        errors="replace",
         timeout=TIMEOUT_S,
         check=False,
     )
-    if done.returncode:  # pip's own words may hold the index's address and password
-        raise ValueError(f"`pip download {WHEEL}` failed")
+    if done.returncode:
+        raise ValueError(f"`pip download {WHEEL}` failed: {_reason(done.stderr)}")
     return next(folder.glob("*.whl"))
+
+
+def _reason(stderr: str) -> str:
+    """Pip's last words, less its addresses: an index's may hold a password or a token."""
+    lines = [line for line in stderr.splitlines() if line.strip() and "[notice]" not in line]
+    return re.sub(r"\S*[/@]\S*", "...", " ".join(lines[-3:]))
 
 
 def _intact(path: Path) -> bool:
