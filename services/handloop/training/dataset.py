@@ -36,9 +36,17 @@ class Example:
     """Regions that may hold an unlabelled object, and so give no negatives."""
     landmarks: list[Floats] = field(default_factory=list)
     """(21, 2) for each of the hands that have them."""
-    face: Boxes | None = None
+    sides: list[str | None] = field(default_factory=list)
+    """For each box "left", "right" or None; empty if none is known."""
+    faces: Boxes | None = None
+    """Every face in the photo; None if faces were not labelled."""
     mask: Path | None = None
     """A skin mask. Such a photo has no boxes though it may show hands: it teaches colour only."""
+
+    @property
+    def face(self) -> Boxes | None:
+        """The first face, if there is one."""
+        return None if self.faces is None or not len(self.faces) else self.faces[0]
 
     @property
     def held_out(self) -> bool:
@@ -92,6 +100,7 @@ def _from_lines(path: Path, text: str) -> Iterator[Example]:
         if entry.get("split", "train") != "train":
             continue
         hands = entry["hands"]
+        faces = [entry["face"]] if entry.get("face") else entry.get("faces")
         yield Example(
             path=path.parent / entry["image"],
             group=path.parent.name,
@@ -99,7 +108,8 @@ def _from_lines(path: Path, text: str) -> Iterator[Example]:
             angles=np.array([_angle(hand) for hand in hands], np.float32),
             ignore=as_boxes(entry.get("ignore") or []),
             landmarks=[np.array(h["landmarks"], np.float32) for h in hands if h.get("landmarks")],
-            face=np.array(entry["face"], np.float32) if entry.get("face") else None,
+            sides=[hand.get("side") for hand in hands],
+            faces=None if faces is None else as_boxes(faces),
             mask=path.parent / entry["mask"] if entry.get("mask") else None,
         )
 
