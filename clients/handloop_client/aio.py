@@ -62,6 +62,10 @@ class AsyncSession:
         return self._session.profile
 
     @property
+    def models(self) -> str:
+        return self._session.models
+
+    @property
     def address(self) -> str:
         return self._session.address
 

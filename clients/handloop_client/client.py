@@ -85,6 +85,7 @@ class Client:
         outputs: Collection[Output] = ("landmarks", "contour"),
         jpeg_quality: int | None = None,
         gestures: GestureSettings | None = None,
+        wait_s: float = 0.0,
     ) -> Session:
         """Start a session, or go on with the one of that name.
 
@@ -98,6 +99,8 @@ class Client:
             jpeg_quality: From 1 to 100, to send frames as JPEG. By default they go without loss,
                 and the results equal the library's.
             gestures: As for `handloop.Tracker`.
+            wait_s: For a recording, in a private session: how long, up to 60 s, a frame waits for
+                the server's detection or flow. Then the session fails, so no result is degraded.
         """
         if name is not None:
             check_session_id(name)
@@ -114,6 +117,7 @@ class Client:
             live=live,
             outputs=tracking_pb2.Outputs(**dict.fromkeys(outputs, True)),
             gestures=gesture_settings_to_message(check_gesture_settings(gestures)),
+            wait_s=wait_s,
         )
         quality = None if jpeg_quality is None else int(jpeg_quality)
         session = Session(Pipeline(self._servers, opening), quality, self.timeout_s)

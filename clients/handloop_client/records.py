@@ -22,6 +22,7 @@ def frame_record(result: FrameResult) -> Record:
         "hands": [_hand_record(hand) for hand in result.hands],
         "events": [asdict(event) for event in result.events],
         "gestures": asdict(result.gestures),
+        "degraded": list(result.degraded),
     }
 
 

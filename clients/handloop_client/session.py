@@ -43,6 +43,11 @@ class Session:
         return self._pipeline.opened.profile
 
     @property
+    def models(self) -> str:
+        """A fingerprint of its current server's model files."""
+        return self._pipeline.opened.models
+
+    @property
     def address(self) -> str:
         """Of its current server."""
         return str(self._pipeline.call.address)

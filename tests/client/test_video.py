@@ -89,6 +89,26 @@ def test_an_mp4_cut_between_two_frames_is_noticed(tmp_path):
         read(path)
 
 
+@pytest.mark.parametrize("broken", [0, 7])
+def test_frames_lost_to_damage_are_counted_where_they_were(tmp_path, broken):
+    path = tmp_path / "holed.mp4"
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream("libx264", 10, {"g": "5"}, width=64, height=48)
+        for level in range(20):
+            image = np.full((48, 64, 3), 10 * level, np.uint8)
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(image, "bgr24")))
+        container.mux(stream.encode(None))
+    with av.open(str(path)) as container, path.open("r+b") as file:
+        file.seek(container.streams.video[0].index_entries[broken].pos)
+        file.write(b"\xff" * 8)
+    frames = []
+    with Video(path) as video, pytest.raises(DamagedVideoError):
+        for frame in video:
+            frames.append(frame)
+    numbers = np.cumsum([1 + frame.lost for frame in frames]) - 1
+    assert len(frames) < 20 and numbers[-1] == round(frames[-1].image.mean() / 10) == 19
+
+
 def test_a_frame_that_the_decoder_patches_is_kept_with_a_warning(tmp_path, caplog):
     path = encode(tmp_path / "ragged.m2v", noise(5))
     path.write_bytes(path.read_bytes()[:-200])

@@ -10,7 +10,7 @@ from handloop.cli.main import main
 from handloop.detection.forest import Forest
 from handloop.imaging.skin import SkinModel
 from handloop.models import landmarks
-from handloop.models.store import FORMAT, SHIPPED
+from handloop.models.store import FORMAT, SHIPPED, models_fingerprint
 from handloop_types import ModelError
 
 
@@ -125,3 +125,10 @@ def test_a_fetched_folder_serves_a_machine_with_no_index(index, real_net, tmp_pa
     assert main(["models", "fetch", "--to", str(tmp_path / "carried")]) == 0
     next(index.iterdir()).unlink()
     assert handloop.Detector("hybrid", models=tmp_path / "carried").detect(wave_shots[0].image)
+
+
+def test_the_fingerprint_follows_the_content_of_the_models_in_use(tmp_path):
+    (tmp_path / Forest.FILE).write_bytes((SHIPPED / Forest.FILE).read_bytes())
+    assert models_fingerprint(tmp_path) == models_fingerprint(None)
+    SkinModel(np.full(32**3, 9, np.uint8)).save(tmp_path)
+    assert models_fingerprint(tmp_path) != models_fingerprint(None)

@@ -33,6 +33,7 @@ def test_json_lines_hold_every_frame_and_every_field(full_hand):
         "height": 480,
         "hands": [],
         "events": [],
+        "degraded": [],
     }
     for record, hand in zip(full["hands"], [full_hand, BARE], strict=True):
         fields = dataclasses.asdict(hand)

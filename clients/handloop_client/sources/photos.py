@@ -42,14 +42,15 @@ class Photos:
         self.frame_count: int | None = len(paths)
 
     def frames(self) -> Iterator[TimedImage]:
-        faults = []
+        faults, last = [], -1
         for index, path in enumerate(self._paths):
             try:
                 image = read_image(path)
             except BadInputError as error:
                 faults.append(str(error))
             else:
-                yield TimedImage(image, index / USUAL_FPS)
+                yield TimedImage(image, index / USUAL_FPS, lost=index - last - 1)
+                last = index
         if faults:
             raise DamagedVideoError(
                 f"{self._name}: {len(faults)} of {len(self._paths)} images were left out; "

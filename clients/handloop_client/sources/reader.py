@@ -16,6 +16,8 @@ class TimedImage:
     image: Image
     time_s: float
     """Since the first frame. A source may repeat a time, or go back."""
+    lost: int = 0
+    """How many frames of a damaged recording could not be read just before this one."""
 
 
 class Reader(Protocol):

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import heapq
 import logging
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +40,7 @@ class Recording:
         self._stream.thread_type = "AUTO"
         self._damaged = False
         self._read_to_s = 0.0
+        self._due: list[int] = []  # a heap of the times of the frames that have yet to be shown
         self.frame_count = self._stream.frames or None
 
     def close(self) -> None:
@@ -47,7 +50,7 @@ class Recording:
         patched = 0
         for frame in self._decoded():
             patched += frame.is_corrupt
-            yield self._pictures.show(frame)
+            yield replace(self._pictures.show(frame), lost=self._lost_before(frame))
         if (count := self._pictures.count) == 0:
             raise DamagedVideoError(f"{self._name} holds no frame that can be decoded")
         if self._damaged or self._ends_early():
@@ -58,6 +61,12 @@ class Recording:
             logging.getLogger("handloop").warning(
                 "%s: the decoder patched damage in %d of %d frames", self._name, patched, count
             )
+
+    def _lost_before(self, frame: av.VideoFrame) -> int:
+        passed = 0
+        while self._due and frame.pts is not None and self._due[0] <= frame.pts:
+            passed += heapq.heappop(self._due) < frame.pts
+        return passed if self._damaged else 0  # a sound file may have packets that show nothing
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
         """Decoding goes on past damage, since the frames after the next key frame are good."""
@@ -77,6 +86,8 @@ class Recording:
                     end_s = float(packet.pts * packet.time_base) + duration_s(packet)
                     self._read_to_s = max(self._read_to_s, end_s)
                 if self._pictures.holds(packet):
+                    if packet.pts is not None and not packet.is_discard:
+                        heapq.heappush(self._due, packet.pts)
                     if packet.is_corrupt:
                         self._damaged = True
                     else:

@@ -15,7 +15,7 @@ class TrackRequest(_message.Message):
     def __init__(self, open: _Optional[_Union[OpenSession, _Mapping]] = ..., frame: _Optional[_Union[Frame, _Mapping]] = ...) -> None: ...
 
 class OpenSession(_message.Message):
-    __slots__ = ("session_id", "mirror", "seed", "live", "outputs", "seen", "gestures")
+    __slots__ = ("session_id", "mirror", "seed", "live", "outputs", "seen", "gestures", "wait_s")
     SESSION_ID_FIELD_NUMBER: _ClassVar[int]
     MIRROR_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
@@ -23,6 +23,7 @@ class OpenSession(_message.Message):
     OUTPUTS_FIELD_NUMBER: _ClassVar[int]
     SEEN_FIELD_NUMBER: _ClassVar[int]
     GESTURES_FIELD_NUMBER: _ClassVar[int]
+    WAIT_S_FIELD_NUMBER: _ClassVar[int]
     session_id: str
     mirror: bool
     seed: int
@@ -30,7 +31,8 @@ class OpenSession(_message.Message):
     outputs: Outputs
     seen: Progress
     gestures: GestureSettings
-    def __init__(self, session_id: _Optional[str] = ..., mirror: bool = ..., seed: _Optional[int] = ..., live: bool = ..., outputs: _Optional[_Union[Outputs, _Mapping]] = ..., seen: _Optional[_Union[Progress, _Mapping]] = ..., gestures: _Optional[_Union[GestureSettings, _Mapping]] = ...) -> None: ...
+    wait_s: float
+    def __init__(self, session_id: _Optional[str] = ..., mirror: bool = ..., seed: _Optional[int] = ..., live: bool = ..., outputs: _Optional[_Union[Outputs, _Mapping]] = ..., seen: _Optional[_Union[Progress, _Mapping]] = ..., gestures: _Optional[_Union[GestureSettings, _Mapping]] = ..., wait_s: _Optional[float] = ...) -> None: ...
 
 class GestureSettings(_message.Message):
     __slots__ = ("zone", "dwell_s", "swipe_length")
@@ -81,12 +83,14 @@ class TrackResponse(_message.Message):
     def __init__(self, opened: _Optional[_Union[SessionOpened, _Mapping]] = ..., result: _Optional[_Union[_types_pb2.FrameResult, _Mapping]] = ..., error: _Optional[_Union[FrameError, _Mapping]] = ...) -> None: ...
 
 class SessionOpened(_message.Message):
-    __slots__ = ("resumed", "profile")
+    __slots__ = ("resumed", "profile", "models")
     RESUMED_FIELD_NUMBER: _ClassVar[int]
     PROFILE_FIELD_NUMBER: _ClassVar[int]
+    MODELS_FIELD_NUMBER: _ClassVar[int]
     resumed: bool
     profile: str
-    def __init__(self, resumed: bool = ..., profile: _Optional[str] = ...) -> None: ...
+    models: str
+    def __init__(self, resumed: bool = ..., profile: _Optional[str] = ..., models: _Optional[str] = ...) -> None: ...
 
 class FrameError(_message.Message):
     __slots__ = ("message", "dropped")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import functools
+import hashlib
 import io
 import zipfile
 import zlib
@@ -28,6 +29,14 @@ def model_path(name: str, folder: Path | str | None) -> Path:
         raise ModelError(f"{folder} holds no model files; `handloop train --out` makes them")
     own = Path(folder) / name
     return own if own.exists() else SHIPPED / name
+
+
+def models_fingerprint(folder: Path | str | None) -> str:
+    """Changes with the content of any trained model in use, wherever the folder lies."""
+    names = sorted(path.name for path in SHIPPED.iterdir() if path.suffix in (".npz", ".onnx"))
+    paths = [model_path(name, folder) for name in names]
+    digests = [_digest(path.resolve(), path.stat().st_mtime_ns) for path in paths]
+    return hashlib.sha256(b"".join(digests)).hexdigest()[:16]
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -59,6 +68,11 @@ def write_atomically(path: Path, data: bytes) -> None:
     partial = path.with_name(f"{path.name}.partial")
     partial.write_bytes(data)
     partial.replace(path)
+
+
+@functools.lru_cache(maxsize=32)
+def _digest(path: Path, _modified_ns: int) -> bytes:
+    return hashlib.sha256(path.read_bytes()).digest()
 
 
 @functools.lru_cache(maxsize=32)

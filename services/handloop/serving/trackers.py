@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from handloop.detection.forest import Forest
+from handloop.models.store import models_fingerprint
 from handloop.serving.metrics import Metrics
 from handloop.serving.remote import RemoteFlow, RemoteSurveyor
 from handloop.serving.settings import ServerSettings
@@ -16,8 +17,10 @@ from handloop_protos.v1.detection_pb2_grpc import DetectionServiceStub
 from handloop_protos.v1.flow_pb2 import FlowRequest
 from handloop_protos.v1.flow_pb2_grpc import FlowServiceStub
 from handloop_protos.v1.tracking_pb2 import OpenSession
+from handloop_types import BadInputError
 
 FLOW_SHARE = 1 / 3  # of a frame's deadline; detection has the rest
+LONGEST_WAIT_S = 60.0
 
 
 class Trackers:
@@ -35,6 +38,10 @@ class Trackers:
 
     def make(self, opening: OpenSession, on_end: Callable[[Callable[[], None]], None]) -> Tracker:
         """`on_end` is given what has to be closed with the session's stream."""
+        if not 0 <= opening.wait_s <= LONGEST_WAIT_S:
+            raise BadInputError(f"wait_s must be from 0 to {LONGEST_WAIT_S:g} seconds")
+        if opening.wait_s and opening.session_id:  # while a frame waits, nothing can be stored
+            raise BadInputError("wait_s is for a private session; leave out the name")
         gestures = gesture_settings_from_message(opening.gestures)
         deadline_s, finder, flow = self._settings.deadline_ms / 1000, None, None
         if self._detection:
@@ -42,13 +49,15 @@ class Trackers:
             greeting = RemoteSurveyor.greeting(self.profile, self.forest)
             wait_s = (1 - FLOW_SHARE) * deadline_s
             upstream = Upstream(
-                "detection", self._detection, survey, greeting, wait_s, self._errors
+                "detection", self._detection, survey, greeting, wait_s, self._errors, opening.wait_s
             )
             on_end(upstream.close)
             finder = RemoteSurveyor(upstream, self.forest)
         if self._flow:
             method, wait_s = FlowServiceStub(self._flow.channel).Flow, FLOW_SHARE * deadline_s
-            source = Upstream("flow", self._flow, method, FlowRequest(), wait_s, self._errors)
+            source = Upstream(
+                "flow", self._flow, method, FlowRequest(), wait_s, self._errors, opening.wait_s
+            )
             on_end(source.close)
             flow = RemoteFlow(source)
         return Tracker(
@@ -61,6 +70,10 @@ class Trackers:
             finder=finder,
             flow=flow,
         )
+
+    def fingerprint(self) -> str:
+        """Of the models that a tracker made now would use."""
+        return models_fingerprint(self._settings.models)
 
     def close(self) -> None:
         for connection in filter(None, (self._detection, self._flow)):

@@ -61,7 +61,11 @@ class TrackingService(SessionAdmin, TrackingServiceServicer):
         opening = first.item.open
         outputs = opening.outputs if opening.HasField("outputs") else _USUAL_OUTPUTS
         lease = self._open(opening, stream, context)
-        opened = pb.SessionOpened(resumed=lease.session.resumed, profile=self._trackers.profile)
+        opened = pb.SessionOpened(
+            resumed=lease.session.resumed,
+            profile=self._trackers.profile,
+            models=self._trackers.fingerprint(),
+        )
         yield pb.TrackResponse(opened=opened)
         self._streams.warm.wait()
         while arrival := stream.next(self._streams.idle_s):

@@ -12,6 +12,7 @@ from typing import Any
 import grpc
 from prometheus_client import Counter
 
+from handloop.serving.refusal import Refusal
 from handloop_client.connection import Call, Connection
 
 RETRY_S = 0.25
@@ -21,7 +22,10 @@ _log = logging.getLogger(__name__)
 
 
 class Upstream:
-    """A thread keeps the stream open. One counts as open when it has answered a greeting."""
+    """A thread keeps the stream open. One counts as open when it has answered a greeting.
+
+    With `wait_s`, a frame waits that long in place of the deadline, and is never left unanswered.
+    """
 
     def __init__(
         self,
@@ -31,18 +35,35 @@ class Upstream:
         greeting: object,
         deadline_s: float,
         errors: Counter,
+        wait_s: float = 0.0,
     ) -> None:
         self._service, self._deadline_s, self._errors = service, deadline_s, errors.labels(service)
         self._connection, self._method, self._greeting = connection, method, greeting
         self._line: tuple[Call, SimpleQueue[Any]] | None = None
         self._used: Call | None = None
+        self._wait_s, self._status = wait_s, grpc.StatusCode.DEADLINE_EXCEEDED
         self._tried, self._closed = threading.Event(), threading.Event()
         threading.Thread(target=self._run, name=f"handloop-{service}", daemon=True).start()
 
     def ask(self, request: Callable[[bool], object]) -> Any:
         """The response, or None. `request` is told whether this is a stream's first."""
-        until_s = time.monotonic() + self._deadline_s
-        self._tried.wait(self._deadline_s)
+        if not self._wait_s:
+            return self._ask_once(request, self._deadline_s)
+        until_s = time.monotonic() + self._wait_s
+        while (left_s := until_s - time.monotonic()) > 0:
+            if (response := self._ask_once(request, left_s)) is not None:
+                return response
+            if self._closed.wait(RETRY_S):
+                return None
+        raise Refusal(
+            grpc.StatusCode.FAILED_PRECONDITION,
+            f"its {self._service} service gave no answer in {self._wait_s:g} s "
+            f"({self._status.name}); the server's log has the cause",
+        )
+
+    def _ask_once(self, request: Callable[[bool], object], within_s: float) -> Any:
+        until_s = time.monotonic() + within_s
+        self._tried.wait(within_s)
         self._tried.set()
         if (line := self._line) is None:
             return None
@@ -69,6 +90,7 @@ class Upstream:
             if call.receive(GREETING_S) is not None:
                 reported = False
                 self._serve(call)
+            self._status = call.code()
             self._tried.set()
             # The other end closes a stream that idles, as flow's does while there is no hand.
             if call.code() is not grpc.StatusCode.DEADLINE_EXCEEDED and not self._closed.is_set():
