@@ -27,6 +27,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--views", type=int, metavar="N", help="photos shown in each round (default: up to 10000)"
     )
     parser.add_argument("--steps", type=int, metavar="N", help="of the proposal net's training")
+    parser.add_argument(
+        "--from",
+        dest="start",
+        metavar="NET",
+        help="go on from this proposal.onnx, or from `shipped`, in place of random weights",
+    )
     parser.add_argument("--overwrite", action="store_true", help="replace models that are in DIR")
 
 
@@ -34,11 +40,12 @@ def run(args: argparse.Namespace) -> None:
     for name, least in (("seed", 0), ("views", 1), ("steps", 1)):
         if (value := getattr(args, name)) is not None and value < least:
             raise BadInputError(f"--{name} must be at least {least}, not {value}")
+    from handloop.models.store import SHIPPED
     from handloop.training.pipeline import FILES, Plan, train_models
 
     parts = args.only or PARTS[chosen_profile(args)]
-    train_models(
-        args.data, args.out, Plan(parts, args.seed, args.views, args.steps, args.overwrite)
-    )
+    start = SHIPPED / FILES["proposal-net"] if args.start == "shipped" else args.start
+    plan = Plan(parts, args.seed, args.views, args.steps, args.overwrite, start and Path(start))
+    train_models(args.data, args.out, plan)
     classic = "" if (args.out / FILES["proposal-net"]).exists() else " --profile classic"
     _log.info("Done. Use the models with `--models %s%s`.", args.out, classic)

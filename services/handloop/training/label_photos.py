@@ -42,7 +42,7 @@ class Labeller:
         image = cv2.cvtColor(image_bgr, cv2.COLOR_BGR2RGB)
         faces = self._find_faces(image)
         if kind == "person":
-            label = self._from_body(image) if len(faces) == 1 else None
+            label = self._from_body(image, faces[0]) if len(faces) == 1 else None
             return label and label | {"faces": faces}
         hands = self._find_hands(image)
         return {"hands": hands, "faces": faces} if bool(hands) == (kind == "hands") else None
@@ -62,7 +62,7 @@ class Labeller:
         sides = {"Left": "right", "Right": "left"}
         return [_hand(_pixels(h, image), sides[s.classification[0].label]) for h, s in pairs]
 
-    def _from_body(self, image: Any) -> Label | None:
+    def _from_body(self, image: Any, face: list[float]) -> Label | None:
         found = self._body.process(image)
         if not found.pose_landmarks:
             return None
@@ -78,7 +78,8 @@ class Labeller:
         if len(hands) == 2 and _same_hand(*hands):
             return None
         for stray in self._find_hands(image):
-            if not any(_same_hand(stray, hand) for hand in hands):
+            # Faces and necks fool this model, and a real hand there belongs to one of the wrists.
+            if not (_on_head(stray["box"], face) or any(_same_hand(stray, one) for one in hands)):
                 ignore.append(stray["box"])
         return {"hands": hands, "ignore": ignore}
 
@@ -95,6 +96,11 @@ def _hand(points: Any, side: str) -> Label:
     pad = BOX_PAD * np.ptp(points, axis=0).max()
     box = np.concatenate([points.min(axis=0) - pad, points.max(axis=0) + pad])
     return {"box": _listed(box), "by": "model", "landmarks": _listed(points), "side": side}
+
+
+def _on_head(box: list[float], face: list[float]) -> bool:
+    x, y = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+    return face[0] < x < face[2] and face[1] < y < 1.5 * face[3] - 0.5 * face[1]
 
 
 def _same_hand(first: Label, second: Label) -> bool:

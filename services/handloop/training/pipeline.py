@@ -12,6 +12,7 @@ import numpy as np
 
 from handloop.detection.forest import Forest
 from handloop.detection.networks import PROPOSAL_FILE
+from handloop.detection.proposal_net import ProposalNet
 from handloop.detection.second_stage import SecondStage
 from handloop.imaging.skin import SkinModel
 from handloop.tracking.history import TemporalTree
@@ -46,6 +47,8 @@ class Plan:
     views: int | None = None
     steps: int | None = None
     overwrite: bool = False
+    start: Path | None = None
+    """A proposal net to go on from."""
 
 
 def train_models(data: Path, out: Path, plan: Plan) -> None:
@@ -88,8 +91,9 @@ def train_models(data: Path, out: Path, plan: Plan) -> None:
         from handloop.training.proposal.trainer import DEFAULT_STEPS, train_proposal_net
 
         steps, checkpoint = plan.steps or DEFAULT_STEPS, out / CHECKPOINT
+        net = out / PROPOSAL_FILE
         train_proposal_net(
-            examples, out / PROPOSAL_FILE, seed=seed, steps=steps, checkpoint=checkpoint
+            examples, net, seed=seed, steps=steps, checkpoint=checkpoint, start=plan.start
         )
         checkpoint.unlink()
 
@@ -101,6 +105,10 @@ def _check(out: Path, plan: Plan) -> None:
             "the proposal net needs the train extra, `pip install '.[train]'`; "
             "`--profile classic` trains the rest without it"
         )
+    if plan.start:
+        if "proposal-net" not in plan.parts:
+            raise BadInputError("--from is for the proposal net, which is not being trained")
+        ProposalNet(plan.start)
     for part in plan.parts:
         resuming = part == "proposal-net" and (out / CHECKPOINT).exists()
         if (out / FILES[part]).exists() and not (plan.overwrite or resuming):

@@ -20,7 +20,7 @@ BOX = np.array([60, 40, 100, 80], np.float32)
 def photo_of(hand):
     image = cv2.circle(np.zeros((160, 200, 3), np.uint8), (80, 60), 20, (255, 255, 255), -1)
     half = cv2.resize(image, (100, 80), interpolation=cv2.INTER_AREA)
-    return Photo(image, half, "discs", [hand], [], face=BOX + 70)
+    return Photo(image, half, "discs", [hand], [], faces=[outline(BOX + 70, math.nan)])
 
 
 def with_landmarks():
@@ -52,6 +52,20 @@ def test_the_direction_is_mirrored_and_turned_with_the_picture():
     assert moved.direction == pytest.approx([0, -1], abs=1e-6)
 
 
+@pytest.mark.parametrize(("mirrored", "side"), [(False, 1), (True, -1)])
+def test_a_mirror_swaps_left_and_right(mirrored, side):
+    right = Shape(with_landmarks().points, np.float32([0, -1]), 1)
+    assert right.moved(Place(0, 0, 0, 2, 2.5, mirrored).matrix(0, 0)).side == side
+
+
+def test_faces_give_a_loss_only_in_photos_whose_faces_are_labelled():
+    outputs = torch.full((1, 55, 16, 16), -20.0)
+    outputs[0, 8, 7, 10] = 3
+    unlabelled, faceless = blank(), blank()
+    faceless.faces = as_boxes([])
+    assert batch_of(unlabelled).loss(outputs) < 1e-6 < batch_of(faceless).loss(outputs)
+
+
 def test_a_slanted_hand_gets_a_tight_box_when_turned_level():
     cos, sin = math.cos(0.4), math.sin(0.4)
     slanted = as_boxes([0, 0, 50 * cos + 30 * sin, 50 * sin + 30 * cos])[0]
@@ -77,14 +91,14 @@ def test_a_pasted_hand_is_drawn_where_its_label_is_and_never_buries_another():
 
 def test_targets_decode_to_both_of_two_overlapping_hands():
     canvas = blank(outline(BOX, 0), outline(BOX + np.float32([20, 6, 20, 6]), math.pi / 2))
-    cells = targets.cell_targets(canvas)[..., [0, 2, 3, 4, 5, 6, 7]]
+    cells = targets.hand_targets(canvas)[..., [0, 2, 3, 4, 5, 8, 9]]
     found = decode(np.ascontiguousarray(cells.transpose(2, 0, 1)), 0.5)
     assert found.boxes == pytest.approx(canvas.boxes, abs=0.01)
     assert found.angles == pytest.approx([0, math.pi / 2], abs=0.01)
 
 
 def test_an_alarm_in_an_ignored_region_gives_no_loss_and_is_not_mined():
-    outputs = torch.full((1, 7, 16, 16), -20.0)
+    outputs = torch.full((1, 55, 16, 16), -20.0)
     outputs[0, 0, 7, 10] = 3
     ignoring, plain = batch_of(blank(ignore=[BOX])), batch_of(blank())
     assert ignoring.loss(outputs) < 1e-6 < plain.loss(outputs)
@@ -96,18 +110,18 @@ def test_crops_of_every_kind_give_finite_targets_and_replay_false_alarms():
     maker = CropMaker([photo_of(with_landmarks()), photo_of(outline(BOX, math.nan))])
     maker.false_alarms.extend([Place(0, 150, 20, 1, 0, False)] * 100)
     random = Random(0)
-    batch = targets.Batch.of([maker.crop(160, True, random) for _ in range(100)], 160)
-    assert batch.targets.isfinite().all()
+    batch = targets.Batch.of([maker.crop(160, random) for _ in range(100)], 160)
+    assert batch.hands.isfinite().all() and batch.faces.isfinite().all()
     replayed = sum(tile.place.y == 20 for tiles in batch.crops for tile in tiles)
     assert 0 < replayed == 100 - len(maker.false_alarms)
 
 
-def test_wide_crops_show_more_large_hands_when_the_photos_hold_few():
+def test_big_crops_show_more_large_hands_when_the_photos_hold_few():
     close_up = photo_of(outline(BOX + np.float32([-10, -10, 10, 10]), 0))
     maker = CropMaker([close_up] + [photo_of(outline(BOX, 0))] * 30)
 
-    def large(wide):
-        tiles = [tile for seed in range(100) for tile in maker.crop(224, wide, Random(seed))]
+    def large(side):
+        tiles = [tile for seed in range(100) for tile in maker.crop(side, Random(seed))]
         return sum(tile.place.photo == 0 and tile.place.scale > 1.5 for tile in tiles)
 
-    assert large(True) > 3 * large(False)
+    assert large(224) > 3 * large(64)

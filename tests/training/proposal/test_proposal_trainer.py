@@ -12,6 +12,7 @@ from handloop.training.dataset import load_examples  # noqa: E402
 from handloop.training.proposal import train_proposal_net, trainer  # noqa: E402
 from handloop.training.proposal.export import export  # noqa: E402
 from handloop.training.proposal.network import Network  # noqa: E402
+from handloop.training.proposal.warm_start import warm_start  # noqa: E402
 from handloop_types import BadInputError, ModelError  # noqa: E402
 
 
@@ -75,6 +76,22 @@ def test_a_checkpoint_of_another_run_or_a_damaged_one_is_refused_and_kept(exampl
     assert checkpoint.read_bytes() == half
 
 
+def test_a_wider_net_starts_with_the_answers_of_a_narrower_one(tmp_path, monkeypatch):
+    images = torch.from_numpy(np.random.default_rng(0).integers(0, 256, (4, 64, 96, 3), np.uint8))
+    wide, path = Network(), tmp_path / "net.onnx"
+    monkeypatch.setattr("handloop.training.proposal.network.WIDTHS", (8, 16, 24, 32, 16))
+    narrow = Network()
+    torch.optim.swa_utils.update_bn([images], narrow)
+    export(narrow, path)
+    warm_start(wide, path, images)
+    expected = narrow.eval()(images)[:, :13].detach().numpy()
+    assert wide(images)[:, :13].detach().numpy() == pytest.approx(expected, abs=0.02)
+
+    export(wide, path)
+    with pytest.raises(ModelError, match="layers of a proposal net"):
+        warm_start(narrow, path, images)
+
+
 def test_held_out_photos_alone_are_not_trained_on(examples, tmp_path):
     with pytest.raises(BadInputError, match="held out"):
         train_proposal_net([e for e in examples if e.held_out], tmp_path / "net.onnx", steps=1)
@@ -88,7 +105,7 @@ def test_the_exported_file_is_small_and_agrees_with_the_network(tmp_path, monkey
     export(network, path)
     expected = network.eval()(torch.from_numpy(image[None]))[0, 0].sigmoid().detach().numpy()
     assert ProposalNet(path).propose(image, 0.5).centre_map == pytest.approx(expected, rel=1e-3)
-    assert path.stat().st_size < 3e6
+    assert path.stat().st_size < 5e6
     path.write_bytes(path.read_bytes()[:500_000])
     with pytest.raises(ModelError, match="damaged"):
         ProposalNet(path)

@@ -11,6 +11,7 @@ import numpy as np
 
 from handloop.imaging.arrays import Boxes, Doubles, Floats, Image
 from handloop.imaging.boxes import as_boxes, centres, covered, grown, sizes
+from handloop.training.proposal.degrade import smeared
 from handloop.training.proposal.photos import Photo, Shape
 
 MIN_SHOWN = 0.33  # of a hand's box; with less in view the hand is neither positive nor negative
@@ -44,11 +45,15 @@ class Canvas:
     image: Image
     hands: list[Shape] = field(default_factory=list)
     ignore: list[Boxes] = field(default_factory=list)
+    faces: Boxes | None = None
+    """None if faces were not labelled."""
 
     @classmethod
     def cut(cls, photo: Photo, matrix: Doubles, width: int, height: int, fill: int) -> Canvas:
         canvas = cls(photo.warped(matrix, width, height, fill))
         canvas.ignore = [shape.moved(matrix).box for shape in photo.ignore]
+        if photo.faces is not None:
+            canvas.faces = as_boxes([face.moved(matrix).box for face in photo.faces])
         for hand in photo.hands:
             canvas._add(hand.moved(matrix))
         return canvas
@@ -89,7 +94,8 @@ class Canvas:
         for _ in range(2):
             axes = (width * random.uniform(0.6, 0.95), height * random.uniform(0.2, 0.7))
             cv2.ellipse(mask, ((width / 2, height / 2), axes, random.uniform(0, 180)), (255,), -1)
-        _blend(pixels, cv2.resize(texture, (width, height)), mask)
+        texture = cv2.resize(texture, (width, height))
+        _blend(pixels, _dyed(texture, random) if random.random() < 0.3 else texture, mask)
 
     def glove(self, hand: Shape, random: Random) -> None:
         """Recolour a hand that has landmarks, keeping some of its shading."""
@@ -97,10 +103,20 @@ class Canvas:
         if window is None:
             return
         pixels, corner = window
-        shading = np.full((3, 3), random.uniform(0.1, 0.3))
-        colour = np.array(_colour(random)) - shading.sum(axis=1) * pixels.mean()
-        recoloured = cv2.transform(pixels, np.column_stack([shading, colour]))
-        _blend(pixels, recoloured, _silhouette(hand.points - corner, pixels, forearm=False))
+        mask = _silhouette(hand.points - corner, pixels, forearm=False)
+        _blend(pixels, _dyed(pixels, random), mask)
+
+    def smear(self, hand: Shape, random: Random) -> None:
+        """Blur a hand as if it alone had moved."""
+        window = self._window(grown(hand.box, 1.7))
+        if window is None:
+            return
+        pixels = window[0]
+        height, width = pixels.shape[:2]
+        ellipse = ((width / 2, height / 2), (0.95 * width, 0.95 * height), 0)
+        mask = cv2.ellipse(np.zeros((height, width), np.uint8), ellipse, (255,), -1)
+        length_px = random.uniform(0.15, 0.6) * float(sizes(hand.box))
+        _blend(pixels, smeared(pixels, length_px, random), cv2.blur(mask, (5, 5)))
 
     def draw_bar(self, box: Boxes, random: Random) -> None:
         """A flat bar across a box, hiding up to about half of it."""
@@ -135,6 +151,14 @@ class Canvas:
 def _colour(random: Random) -> tuple[float, ...]:
     grey, spread = random.uniform(10, 240), random.choice((0, 20, 80))
     return tuple(min(255, max(0, random.gauss(grey, spread))) for _ in range(3))
+
+
+def _dyed(pixels: Image, random: Random) -> Image:
+    """In one new colour, with some of the old shading."""
+    colour, mean = np.array(_colour(random)), sum(cv2.mean(pixels)) / 3 + 1
+    shading = random.uniform(0.3, 0.9) * (colour if random.random() < 0.5 else np.full(3, mean))
+    mixing = np.repeat(shading[:, None] / (3 * mean), 3, axis=1)
+    return cv2.transform(pixels, np.column_stack([mixing, colour - shading]))
 
 
 def _silhouette(landmarks: Floats, like: Image, forearm: bool) -> Image:

@@ -27,11 +27,14 @@ MIN_TILE_PX = 64
 MAX_ZOOM = 4.0
 FALSE_ALARMS_KEPT = 2000
 # Shares of the tiles; the rest are centred on a hand.
-FALSE_ALARM_SHARE, FACE_SHARE, EMPTY_SHARE = 0.08, 0.09, 0.04
-# Further shares in the biggest wide crops: any part of any photo, and one large hand. With many
+FALSE_ALARM_SHARE, FACE_SHARE, EMPTY_SHARE = 0.1, 0.08, 0.03
+# Further shares in the biggest crops: any part of any photo, and one large hand. With many
 # more large hands, or all in the middle, the net takes any cell far from a border for one.
 ANYWHERE_SHARE, LARGE_SHARE = 0.2, 0.24
 BIGGEST_PX = 224
+SEARCH_SCALES = (0.3, 2.5)  # of a photo, which covers the sizes at which a search meets things
+FACE_SIZES_PX = (20, 200)
+GLOVE_ODDS, SMEAR_ODDS, SWAPPED_ODDS = 0.08, 0.07, 0.05
 LARGE_SOURCE_PX = 50  # a smaller hand has too little detail to be shown large
 
 
@@ -60,34 +63,36 @@ class CropMaker:
         self._odds = list(accumulate(counts[photos[i].group] ** -0.25 for i, _ in self._hands))
         self._large = [(i, hand) for i, hand in self._hands if sizes(hand.box) > LARGE_SOURCE_PX]
         self._cut_outs = [(index, hand) for index, hand in self._hands if hand.has_landmarks]
-        self._faces = [(i, photo.face) for i, photo in enumerate(photos) if photo.face is not None]
+        self._faces = [
+            (i, face.box) for i, photo in enumerate(photos) for face in photo.faces or ()
+        ]
         self._empty = [i for i, photo in enumerate(photos) if not photo.hands and not photo.ignore]
         self.false_alarms: deque[Place] = deque(maxlen=FALSE_ALARMS_KEPT)
         """Places where the net saw a hand that is not there. Each is shown once more."""
 
-    def crop(self, side: int, wide: bool, random: Random) -> list[Tile]:
-        """Tiles that fill a square.
-
-        Args:
-            wide: spend more of the pixels on large hands and on plain background.
-        """
+    def crop(self, side: int, random: Random) -> list[Tile]:
+        """Tiles that fill a square."""
         columns, rows = [0, side], [0, side]
         if side >= 2 * MIN_TILE_PX:
             for cuts in (columns, rows):
                 if random.random() < 0.3:
                     cuts.insert(1, random.randrange(MIN_TILE_PX, side - MIN_TILE_PX + 1, 8))
         return [
-            self._tile(left, top, right - left, bottom - top, wide, random)
+            self._tile(left, top, right - left, bottom - top, random)
             for left, right in pairwise(columns)
             for top, bottom in pairwise(rows)
         ]
 
-    def _tile(
-        self, left: int, top: int, width: int, height: int, wide: bool, random: Random
-    ) -> Tile:
-        place, size = self._choose(min(width, height), wide, random)
-        margin = 0.0 if random.random() < 0.25 else min(0.4, 0.5 * size / min(width, height) + 0.05)
-        margin = min(margin, 0.25) if wide else margin
+    def background(self, side: int, random: Random) -> list[Tile]:
+        """Any part of any photo, at any scale, in which to look for false alarms."""
+        place, _ = self._somewhere_in(random.randrange(len(self._photos)), random)
+        matrix = place.matrix(side / 2, side / 2)
+        canvas = Canvas.cut(self._photos[place.photo], matrix, side, side, MID_GREY)
+        return [Tile(canvas, 0, 0, place, matrix)]
+
+    def _tile(self, left: int, top: int, width: int, height: int, random: Random) -> Tile:
+        place, size = self._choose(min(width, height), random)
+        margin = min(0.25, 0.5 * size / min(width, height) + 0.05) * (random.random() > 0.25)
         x, y = (side * random.uniform(margin, 1 - margin) for side in (width, height))
         matrix = place.matrix(x, y)
         stretch = math.exp(random.gauss(0, 0.06))
@@ -102,12 +107,14 @@ class CropMaker:
             canvas.image = degrade(canvas.image, smallest, random)
         else:
             canvas.image = vary(canvas.image, random)
+        if random.random() < SWAPPED_ODDS:  # callers pass RGB for BGR
+            canvas.image = cv2.cvtColor(canvas.image, cv2.COLOR_BGR2RGB)
         return Tile(canvas, left, top, place, matrix)
 
-    def _choose(self, room: int, wide: bool, random: Random) -> tuple[Place, float]:
+    def _choose(self, room: int, random: Random) -> tuple[Place, float]:
         """A place, and the size in the crop of what is there."""
         draw = random.random()
-        roominess = (room - MIN_TILE_PX) / (BIGGEST_PX - MIN_TILE_PX) if wide else 0.0
+        roominess = (room - MIN_TILE_PX) / (BIGGEST_PX - MIN_TILE_PX)
         if self._large and 1 - draw < roominess * LARGE_SHARE:
             index, hand = random.choice(self._large)
             return _showing(index, hand.box, room * random.uniform(0.45, 0.9), 0.45, random)
@@ -118,7 +125,11 @@ class CropMaker:
         draw -= FALSE_ALARM_SHARE
         if 0 <= draw < FACE_SHARE and self._faces:
             index, face = random.choice(self._faces)
-            return _showing(index, face, room * random.uniform(0.35, 1.0), 0.1, random)
+            # Round the face and below it lie ears, neck, collar and microphone.
+            shift = float(sizes(face)) * np.array([random.gauss(0, 0.4), random.gauss(0.3, 0.5)])
+            size = _log_uniform(*FACE_SIZES_PX, random)
+            place, size = _showing(index, face + np.tile(shift, 2), size, 0.2, random)
+            return place, min(size, room)
         draw -= FACE_SHARE
         if 0 <= draw < EMPTY_SHARE and self._empty:
             return self._somewhere_in(random.choice(self._empty), random)
@@ -138,7 +149,9 @@ class CropMaker:
         height, width = self._photos[index].image.shape[:2]
         centre = np.array([side * random.uniform(0.25, 0.75) for side in (width, height)])
         box = around(centre, np.full(2, USUAL_SIZE_PX))
-        return _showing(index, box, USUAL_SIZE_PX * random.uniform(0.8, 2), 0.2, random)
+        return _showing(
+            index, box, USUAL_SIZE_PX * _log_uniform(*SEARCH_SCALES, random), 0.2, random
+        )
 
     def _lay_over(self, canvas: Canvas, subject: Boxes, random: Random) -> None:
         room = min(canvas.image.shape[:2])
@@ -156,8 +169,10 @@ class CropMaker:
             elif self._cut_outs:
                 self._paste_hand(canvas, *random.choice(self._cut_outs), x, y, size, random)
         for hand in canvas.hands:
-            if hand.has_landmarks and random.random() < 0.04:
+            if hand.has_landmarks and random.random() < GLOVE_ODDS:
                 canvas.glove(hand, random)
+            if random.random() < SMEAR_ODDS:
+                canvas.smear(hand, random)
         if random.random() < 0.14:
             canvas.draw_bar(subject, random)
             if random.random() < 0.6:  # a bar must not mean that a hand is behind it
@@ -186,6 +201,10 @@ class CropMaker:
         texture = Canvas.cut(photo, place.matrix(24, 24), 48, 48, MID_GREY)
         if not texture.hands:
             canvas.paste_blob(texture.image, box, random)
+
+
+def _log_uniform(low: float, high: float, random: Random) -> float:
+    return low * (high / low) ** random.random()
 
 
 def _showing(

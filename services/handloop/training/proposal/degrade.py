@@ -27,11 +27,13 @@ def vary(image: Image, random: Random) -> Image:
 
 def degrade(image: Image, hand_size_px: float, random: Random) -> Image:
     """One kind of trouble, or sometimes two, in the order in which a camera meets them."""
-    kinds = set(random.choices(range(5), weights=(3, 2, 2, 2, 3), k=random.choice((1, 1, 2))))
+    kinds = set(random.choices(range(5), weights=(2.5, 1.5, 3, 2, 3), k=random.choice((1, 1, 2))))
     if 0 in kinds:
-        image = _smeared(image, random.uniform(0.12, 0.55) * hand_size_px, random)
+        image = smeared(image, random.uniform(0.12, 0.55) * hand_size_px, random)
     if 1 in kinds:
         image = _softened(image, random.uniform(1.3, min(4.0, max(1.6, hand_size_px / 9))))
+    if 2 in kinds and random.random() < 0.5:
+        image = _infrared(image, random)
     saturation = 0.0 if 2 in kinds else random.uniform(0.5, 1.3)
     image = _recoloured(image, random, saturation, cast=0.45 if 3 in kinds else 0.06)
     if 4 in kinds:
@@ -57,13 +59,20 @@ def _recoloured(image: Image, random: Random, saturation: float, cast: float) ->
     return cv2.LUT(cv2.transform(image, mixing), (255 * curve.clip(0, 1)).astype(np.uint8))
 
 
-def _smeared(image: Image, length_px: float, random: Random) -> Image:
+def smeared(image: Image, length_px: float, random: Random) -> Image:
     reach = min(20, max(1, round(length_px / 2)))
     angle = random.choice((0, random.uniform(0, math.pi), random.uniform(0, math.pi)))
     x, y = round(reach * math.cos(angle)), round(reach * math.sin(angle))
     path = np.zeros((2 * abs(y) + 1, 2 * abs(x) + 1), np.float32)
     cv2.line(path, (abs(x) - x, abs(y) - y), (abs(x) + x, abs(y) + y), (1,))
     return cv2.filter2D(image, -1, path / path.sum())
+
+
+def _infrared(image: Image, random: Random) -> Image:
+    """Grey in which skin is pale, and often burnt out by the camera's own lamp."""
+    red = random.uniform(0.7, 1.3)
+    gain = random.uniform(0.8, 1.5)
+    return cv2.transform(image, np.tile(gain * np.array([0, 1 - red, red]), (3, 1)))
 
 
 def _softened(image: Image, factor: float) -> Image:

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from handloop.models.store import write_atomically
-from handloop.training.proposal.network import Network
+from handloop.training.proposal.network import SHIPPED_CHANNELS, Network
 
 
 class _Shipped(nn.Module):
@@ -19,11 +19,15 @@ class _Shipped(nn.Module):
 
     def __init__(self, network: Network) -> None:
         super().__init__()
-        self.network = network
+        self.network = copy.deepcopy(network)
+        head = self.network.head
+        head.weight = nn.Parameter(head.weight[:SHIPPED_CHANNELS])
+        head.bias = nn.Parameter(head.bias[:SHIPPED_CHANNELS])
 
     def forward(self, image: Tensor) -> Tensor:
         cells = self.network(image)
-        return torch.cat([cells[:, :1].sigmoid(), cells[:, 1:]], dim=1)
+        hand, shape, side_face, face_box = cells.split([1, 6, 2, 4], dim=1)
+        return torch.cat([hand.sigmoid(), shape, side_face.sigmoid(), face_box], dim=1)
 
 
 def export(network: Network, path: Path) -> None:
@@ -33,7 +37,7 @@ def export(network: Network, path: Path) -> None:
         # The newer exporter needs one more package, and writes source paths into the file.
         warnings.simplefilter("ignore", DeprecationWarning)
         torch.onnx.export(
-            _Shipped(copy.deepcopy(network)).eval(),
+            _Shipped(network).eval(),
             (torch.zeros((1, 96, 96, 3), dtype=torch.uint8),),
             buffer,
             input_names=["image"],

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 MOMENTUM = 0.95
+WHITEN_EVERY_STEPS = 3  # momentum changes slowly, and finding its axes is a tenth of a step
 DAMPING = 1e-5  # of the gradient's energy: weaker directions than this are mostly noise
 
 
@@ -24,21 +25,23 @@ class Muon(torch.optim.Optimizer):
         for weight in group["params"]:
             state = self.state[weight]
             if not state:
-                state["momentum"] = torch.zeros_like(weight)
+                state.update(momentum=torch.zeros_like(weight), step=0)
             ahead = weight.grad.lerp(state["momentum"].lerp_(weight.grad, 1 - MOMENTUM), MOMENTUM)
             ahead = ahead.permute(0, 2, 3, 1)  # the order in memory, so that no copy is made
-            update = orthogonalised(ahead.flatten(1))
+            if state["step"] % WHITEN_EVERY_STEPS == 0:
+                state["whitening"] = _whitening(ahead.flatten(1))
+            state["step"] += 1
+            update = state["whitening"] @ ahead.flatten(1)
             # This factor gives the update the size of AdamW's, so that one rate serves both.
-            rate = group["lr"] * 0.2 * math.sqrt(max(update.shape))
+            rate = group["lr"] * 0.2 * math.sqrt(update.numel()) / (update.norm().item() + 1e-12)
             weight.mul_(1 - group["lr"] * group["weight_decay"])
             weight.sub_(update.view(ahead.shape).permute(0, 3, 1, 2), alpha=rate)
 
 
-def orthogonalised(matrix: Tensor) -> Tensor:
-    """The matrix with its singular values set to 1. At these sizes `eigh` beats iterating."""
-    if matrix.shape[0] > matrix.shape[1]:
-        return orthogonalised(matrix.T).T.contiguous()
-    matrix = matrix / (matrix.norm() + 1e-12)
-    energies, axes = torch.linalg.eigh(matrix @ matrix.T)
-    whitened: Tensor = (axes * (energies.clamp(min=0) + DAMPING).rsqrt()) @ axes.T @ matrix
-    return whitened
+def _whitening(matrix: Tensor) -> Tensor:
+    """What a matrix is multiplied by to set its singular values to 1."""
+    gram = matrix @ matrix.T
+    energies, axes = torch.linalg.eigh(gram)
+    floor = DAMPING * gram.trace() + 1e-24
+    whitening: Tensor = (axes * (energies.clamp(min=0) + floor).rsqrt()) @ axes.T
+    return whitening

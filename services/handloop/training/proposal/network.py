@@ -12,6 +12,8 @@ from torch.nn import functional
 
 from handloop.detection.proposal_net import MID_GREY, STRIDE
 
+WIDTHS = (32, 48, 96, 160, 64)
+SIDE, FACE, SHIPPED_CHANNELS = 7, 8, 13
 TYPICAL_SIZE_PX = 32.0
 MAX_LOG_SIZE = 3.0
 PRIOR_LOGIT = -4.0  # about one cell in fifty is a hand's centre
@@ -34,35 +36,47 @@ class Layer(nn.Module):
 
 
 class Network(nn.Module):
-    """(B, H, W, 3) uint8 BGR, with sides that are multiples of 8, to (B, 7, H / 8, W / 8).
+    """(B, H, W, 3) uint8 BGR, with sides that are multiples of 8, to (B, 55, H / 8, W / 8).
 
-    The channels are the centre logit; the box's x0, y0, x1, y1 in pixels from the cell's centre;
-    and the cosine and sine of the hand's angle, which are shorter the less sure they are.
+    The first 13 channels are those that `ProposalNet` reads, with logits for its scores. The rest
+    are the 21 landmarks, from the box's centre in units of the hand's size. They are not shipped:
+    asking for them teaches the net more from each hand that it sees.
     """
 
     def __init__(self) -> None:
         super().__init__()
-        self.to_8 = nn.Sequential(Layer(3, 24, 6, stride=4), Layer(24, 32, stride=2), Layer(32, 32))
-        self.to_16 = nn.Sequential(Layer(32, 64, stride=2), Layer(64, 64), Layer(64, 64))
-        self.to_32 = nn.Sequential(Layer(64, 96, stride=2), Layer(96, 96), Layer(96, 96))
-        self.from_32 = Layer(96, 64, 1)
-        self.from_16 = nn.Sequential(Layer(64, 64), Layer(64, 32, 1))
-        self.from_8 = nn.Sequential(Layer(32, 32), Layer(32, 48, 1))
-        self.head = nn.Conv2d(48, 7, 1)
+        stem, fine, middle, coarse, last = WIDTHS
+        self.to_8 = nn.Sequential(Layer(3, stem, 6, 4), Layer(stem, fine, 3, 2), Layer(fine, fine))
+        self.to_16, self.to_32 = _stage(fine, middle), _stage(middle, coarse)
+        self.from_32 = Layer(coarse, middle, 1)
+        self.from_16 = nn.Sequential(Layer(middle, middle), Layer(middle, fine, 1))
+        self.from_8 = nn.Sequential(Layer(fine, fine), Layer(fine, last, 1))
+        self.head = nn.Conv2d(last, SHIPPED_CHANNELS + 42, 1)
         with torch.no_grad():
             self.head.weight *= 0.1
-            self.head.bias = nn.Parameter(torch.tensor([PRIOR_LOGIT, 0, 0, 0, 0, 0, 0]))
+            self.head.bias.zero_()
+            self.head.bias[[0, FACE]] = PRIOR_LOGIT
 
     def forward(self, images: Tensor) -> Tensor:
         # Channels stay last in memory throughout, which is what CPU convolutions want.
-        fine = self.to_8(((images.float() - MID_GREY) * (1 / 64)).permute(0, 3, 1, 2))
+        fine = self.to_8(images.float().sub_(MID_GREY).mul_(1 / 64).permute(0, 3, 1, 2))
         middle = self.to_16(fine)
         middle = _merged(middle, self.from_32(self.to_32(middle)))
         fine = _merged(fine, self.from_16(middle))
-        logit, offset, log_size, direction = self.head(self.from_8(fine)).split([1, 2, 2, 2], dim=1)
-        half = log_size.clamp(max=MAX_LOG_SIZE).exp() * (TYPICAL_SIZE_PX / 2)
-        centre = offset * (2 * STRIDE)
-        return torch.cat([logit, centre - half, centre + half, direction], dim=1)
+        cells = self.head(self.from_8(fine)).float()
+        score, box, turn_side_face, face_box, rest = cells.tensor_split([1, 5, 9, 13], dim=1)
+        return torch.cat([score, _corners(box), turn_side_face, _corners(face_box), rest], dim=1)
+
+
+def _stage(inputs: int, width: int) -> nn.Sequential:
+    return nn.Sequential(Layer(inputs, width, stride=2), Layer(width, width), Layer(width, width))
+
+
+def _corners(box: Tensor) -> Tensor:
+    offset, log_size = box.split(2, dim=1)
+    half = log_size.clamp(max=MAX_LOG_SIZE).exp() * (TYPICAL_SIZE_PX / 2)
+    centre = offset * (2 * STRIDE)
+    return torch.cat([centre - half, centre + half], dim=1)
 
 
 def _merged(fine: Tensor, coarse: Tensor) -> Tensor:

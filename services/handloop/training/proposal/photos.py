@@ -10,11 +10,13 @@ import cv2
 import numpy as np
 
 from handloop.imaging.arrays import Boxes, Doubles, Floats, Image
-from handloop.imaging.boxes import as_boxes, centres, extents, ious, landmark_box
+from handloop.imaging.boxes import as_boxes, centres, extents, ious, landmark_box, sizes
 from handloop.training.dataset import Example
 
 LANDMARKS = 21
-MAX_SIDE_PX = 640  # bounds memory; no crop shows a photo in more detail than this
+SIDES: dict[str | None, int] = {"left": -1, "right": 1}
+# To bound memory, a photo is shrunk to the first side, or less far if its hands would get too small.
+USUAL_SIDE_PX, MAX_SIDE_PX, SMALL_HAND_PX = 400, 640, 32
 LENGTH_TO_WIDTH = 1.2  # of a typical hand's rotated box
 ROUND = math.sqrt(2) - 1  # leaves a regular octagon, which is nearly an ellipse
 NEARLY_SQUARE = 0.7
@@ -28,6 +30,8 @@ class Shape:
     """The 21 landmarks, or else eight corners of the outline."""
     direction: Floats
     """Unit vector from wrist to fingers; NaN if unknown."""
+    side: int = 0
+    """1 for a right hand, -1 for a left one and 0 if unknown."""
 
     @property
     def has_landmarks(self) -> bool:
@@ -42,7 +46,9 @@ class Shape:
     def moved(self, matrix: Doubles) -> Shape:
         direction = matrix[:, :2] @ self.direction
         direction /= math.hypot(*direction)
-        return Shape(transformed(self.points, matrix), direction.astype(np.float32))
+        mirrored = matrix[0, 0] * matrix[1, 1] < matrix[0, 1] * matrix[1, 0]
+        side = -self.side if mirrored else self.side
+        return Shape(transformed(self.points, matrix), direction.astype(np.float32), side)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +59,8 @@ class Photo:
     group: str
     hands: list[Shape]
     ignore: list[Shape]
-    face: Boxes | None
+    faces: list[Shape] | None
+    """None if faces were not labelled."""
 
     def warped(self, matrix: Doubles, width: int, height: int, fill: int) -> Image:
         """The pixels under a (2, 3) matrix that maps box coordinates."""
@@ -69,17 +76,23 @@ class Photo:
 
 def load_photo(example: Example) -> Photo:
     image = example.read()
-    scale = min(1.0, MAX_SIDE_PX / max(image.shape))
+    longer, smallest = max(image.shape), sizes(example.boxes).min(initial=np.inf)
+    scale = max(USUAL_SIDE_PX / longer, SMALL_HAND_PX / float(smallest))
+    scale = min(scale, MAX_SIDE_PX / longer, 1.0)
     if scale < 1:
         image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     matrix = scale * np.eye(2, 3)
+
+    def regions(boxes: Boxes) -> list[Shape]:
+        return [outline(box, math.nan).moved(matrix) for box in boxes]
+
     return Photo(
         image=image,
         half=cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA),
         group=example.group,
         hands=[shape.moved(matrix) for shape in _hands(example)],
-        ignore=[outline(box, math.nan).moved(matrix) for box in example.ignore],
-        face=None if example.face is None else example.face * scale,
+        ignore=regions(example.ignore),
+        faces=None if example.faces is None else regions(example.faces),
     )
 
 
@@ -113,5 +126,6 @@ def _hands(example: Example) -> list[Shape]:
         overlaps = ious(as_boxes(landmark_box(points)), example.boxes)[0]
         best = int(overlaps.argmax())
         if overlaps[best] > 0.55:  # otherwise the landmarks are wrong, and the drawn box stands
-            shapes[best] = Shape(points, shapes[best].direction)
+            side = SIDES.get(example.sides[best], 0) if example.sides else 0
+            shapes[best] = Shape(points, shapes[best].direction, side)
     return shapes

@@ -27,17 +27,17 @@ from handloop.training.proposal.network import Network
 from handloop.training.proposal.photos import load_photo
 from handloop.training.proposal.targets import Batch
 from handloop.training.proposal.validation import average_precisions
+from handloop.training.proposal.warm_start import warm_start
 from handloop_types import BadInputError
 
 log = logging.getLogger(__name__)
 
 DEFAULT_STEPS = 36_000
-SAVE_EVERY_STEPS = 1500
+SAVE_EVERY_STEPS = 5000
 # (side, crops), in turn. Small crops teach most for their cost; large ones hold large hands, and
 # keep the net from leaning on the borders that every cell of a small crop can see.
 BATCH_SHAPES = ((128, 26), (96, 40), (128, 26), (160, 16), (128, 26), (96, 40), (224, 9))
-# Until then crops hold mostly small hands, which give the most examples for their pixels.
-WIDEN_AT_STEP = 6000
+MINE_EVERY_STEPS, MINING_SHAPE = 5, (192, 16)
 LEARNING_RATE, WEIGHT_DECAY = 2.5e-3, 0.03
 WARM_UP_STEPS, DECAY_SHARE = 100, 0.35
 AVERAGE_OVER_STEPS = 300
@@ -51,12 +51,14 @@ def train_proposal_net(
     seed: int = 0,
     steps: int = DEFAULT_STEPS,
     checkpoint: Path | None = None,
+    start: Path | None = None,
 ) -> dict[str, float]:
     """Train the net, and return its held-out AP for each data set.
 
     Args:
         out_file: the ONNX file, replaced by the net so far whenever the checkpoint is.
         checkpoint: where progress is kept. If the file exists, training goes on from it.
+        start: an exported net to begin from, in place of random weights.
     """
     if steps < 1:
         raise BadInputError(f"steps must be at least 1, not {steps}")
@@ -72,6 +74,8 @@ def train_proposal_net(
     held_out = [photo for photo, held in photos if held]
     crops = CropMaker([photo for photo, held in photos if not held])
     crops.false_alarms.extend(run.false_alarms)
+    if start is not None and run.step == 0:
+        run.begin_from(start, crops)
 
     def publish() -> dict[str, float]:
         if checkpoint is not None:
@@ -117,9 +121,14 @@ class _Run:
             ),
         ]
 
+    def begin_from(self, exported: Path, crops: CropMaker) -> None:
+        warm_start(self.network, exported, self._batch(crops, 0).images)
+        self.average.load_state_dict(self.network.state_dict())
+
     def advance(self, crops: CropMaker, rate: float) -> None:
         batch = self._batch(crops, self.step)
-        outputs = self.network(batch.images)
+        with _quick_precision():
+            outputs = self.network(batch.images)
         loss = batch.loss(outputs)
         loss.backward()
         for optimiser in self.optimisers:
@@ -127,6 +136,8 @@ class _Run:
             optimiser.step()
             optimiser.zero_grad()
         crops.false_alarms.extend(batch.false_alarms(outputs))
+        if self.step % MINE_EVERY_STEPS == 0:
+            self._mine(crops)
         self.step += 1
         share = 1 / min(1 + self.step / 10, AVERAGE_OVER_STEPS)
         self.loss += share * (loss.item() - self.loss)
@@ -178,8 +189,21 @@ class _Run:
                 f"not seed {self.seed} on {self.photo_count}"
             )
 
+    def _mine(self, crops: CropMaker) -> None:
+        """Look for false alarms in plain views, at a third of the cost of training on them."""
+        random = Random(f"{self.seed}/{self.step}/mining")
+        side, count = MINING_SHAPE
+        batch = Batch.of([crops.background(side, random) for _ in range(count)], side)
+        with torch.no_grad(), _quick_precision():
+            crops.false_alarms.extend(batch.false_alarms(self.network.eval()(batch.images)))
+        self.network.train()
+
     def _batch(self, crops: CropMaker, step: int) -> Batch:
         random = Random(f"{self.seed}/{step}")
         side, count = BATCH_SHAPES[step % len(BATCH_SHAPES)]
-        wide = self.step >= WIDEN_AT_STEP
-        return Batch.of([crops.crop(side, wide, random) for _ in range(count)], side)
+        return Batch.of([crops.crop(side, random) for _ in range(count)], side)
+
+
+def _quick_precision() -> torch.autocast:
+    """bfloat16 on a CPU that computes in it; on any other it is slower than float32."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported())
