@@ -15,7 +15,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import handloop
-from handloop.detection.forest import Forest
+from handloop.detection.forest.trees import Forest
 from handloop.evaluation.scenes import make_scene
 from handloop.profiles import PROFILES
 from handloop.sessions.encoding import CorruptRecordError, decode, encode, open_record

@@ -14,11 +14,11 @@ import cv2
 import numpy as np
 
 import handloop
-from handloop.detection.classic import ClassicFinder
 from handloop.detection.finder import Query, Sighting
-from handloop.detection.hybrid import HybridFinder
-from handloop.detection.landmark_net import LandmarkNet
-from handloop.detection.networks import Networks
+from handloop.detection.forest.finder import ClassicFinder
+from handloop.detection.neural.finder import HybridFinder
+from handloop.detection.neural.landmark_net import LandmarkNet
+from handloop.detection.neural.networks import Networks
 from handloop.imaging.boxes import centres
 from handloop.tracking.particles import UNKNOWN, ParticleFilter
 from handloop.tracking.settings import SETTINGS

@@ -3,10 +3,10 @@ import dataclasses
 import numpy as np
 import pytest
 
-from handloop.detection.descriptors import STRIDE, ZERO
-from handloop.detection.forest import VOTE_UNIT, VOTES_PER_LEAF, Forest
-from handloop.detection.priors import FLOOR, LeafPriors
-from handloop.detection.voting import Votes
+from handloop.detection.forest.descriptors import STRIDE, ZERO
+from handloop.detection.forest.priors import FLOOR, LeafPriors
+from handloop.detection.forest.trees import VOTE_UNIT, VOTES_PER_LEAF, Forest
+from handloop.detection.forest.voting import Votes
 from handloop.imaging.boxes import as_boxes, centres, sizes
 
 

@@ -2,8 +2,8 @@ import cv2
 import numpy as np
 import pytest
 
-from handloop.detection import descriptors as d
-from handloop.detection.saliency import CELL, OFF_PEAK, salient_patches, scale_saliency
+from handloop.detection.forest import descriptors as d
+from handloop.detection.forest.saliency import CELL, OFF_PEAK, salient_patches, scale_saliency
 from handloop.imaging.pyramid import Pyramid
 from handloop.imaging.skin import SkinModel
 

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from handloop.detection.proposal_net import STRIDE, decode
+from handloop.detection.neural.proposal_net import STRIDE, decode
 
 
 def cells_seeing(*sightings):

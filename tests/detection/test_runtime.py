@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from handloop.detection.proposal_net import ProposalNet
-from handloop.detection.runtime import Runner
+from handloop.detection.neural.proposal_net import ProposalNet
+from handloop.detection.neural.runtime import Runner
 from handloop_types import BadInputError, ModelError
 
 ROW = "<dim>1</dim><dim>-1</dim>"
@@ -90,7 +90,7 @@ def refuse(event, _):
     if event in ("socket.connect", "socket.getaddrinfo", "os.fork"):
         raise OSError(event)
 sys.addaudithook(refuse)
-from handloop.detection.runtime import Runner
+from handloop.detection.neural.runtime import Runner
 Runner(pathlib.Path(sys.argv[1]))
 print(*sys.modules)
 """

@@ -7,7 +7,7 @@ import pytest
 
 import handloop
 from handloop.cli.main import main
-from handloop.detection.forest import Forest
+from handloop.detection.forest.trees import Forest
 from handloop.imaging.skin import SkinModel
 from handloop.models import landmarks
 from handloop.models.store import FORMAT, SHIPPED, models_fingerprint

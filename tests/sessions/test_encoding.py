@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import handloop
-from handloop.detection.forest import Forest
+from handloop.detection.forest.trees import Forest
 from handloop.sessions import encoding
 from handloop.sessions.encoding import CorruptRecordError, LaterFormatError, decode, encode
 from handloop.tracking.memory import Progress

@@ -8,7 +8,7 @@ import pytest
 from scoring import assert_held, on, run, shots
 
 import handloop
-from handloop.detection.landmark_net import LandmarkNet
+from handloop.detection.neural.landmark_net import LandmarkNet
 from handloop.evaluation.scenes import make_scene
 from handloop.tracking.settings import SETTINGS
 
@@ -66,8 +66,8 @@ def test_flow_and_particles_carry_a_hand_while_both_nets_fail(monkeypatch):
     frames, tracker = shots("one_hand"), handloop.Tracker()
     for shot in frames[:20]:
         tracker.update(shot.image, shot.time_s)
-    monkeypatch.setattr("handloop.detection.verification.Verifier.follow", lambda *_: None)
-    monkeypatch.setattr("handloop.detection.verification.Verifier.verify", lambda *_: None)
+    monkeypatch.setattr("handloop.detection.neural.verification.Verifier.follow", lambda *_: None)
+    monkeypatch.setattr("handloop.detection.neural.verification.Verifier.verify", lambda *_: None)
     monkeypatch.setattr("handloop.tracking.readings.KEYFRAME_S", 0)
     for shot in frames[20:25]:
         result = tracker.update(shot.image, shot.time_s)
@@ -78,8 +78,8 @@ def test_flow_and_particles_carry_a_hand_while_both_nets_fail(monkeypatch):
 @pytest.mark.parametrize("learning", [True, False])
 def test_a_recurring_false_alarm_fades_and_a_real_hand_there_is_found(monkeypatch, learning):
     """The proposal net is made to see a hand on the face, as it might on a lamp or a poster."""
-    from handloop.detection import hybrid
     from handloop.detection.finder import Sighting
+    from handloop.detection.neural import finder as hybrid
 
     scene = make_scene("over_face", 1)
     covering = max(scene.shots(fps=5), key=lambda shot: -abs(sum(shot.hands[0].box[::2]) - 640))

@@ -2,8 +2,8 @@ import numpy as np
 from scoring import shots
 
 import handloop
-from handloop.detection.classic import ClassicFinder
 from handloop.detection.finder import Query
+from handloop.detection.forest.finder import ClassicFinder
 from handloop.imaging.boxes import as_boxes
 from handloop.imaging.colour import colour_cells
 from handloop.imaging.frame import Frame

@@ -6,8 +6,8 @@ import pytest
 
 import handloop
 from handloop.cli.main import main
-from handloop.detection.descriptors import STRIDE
-from handloop.detection.forest import VOTE_UNIT
+from handloop.detection.forest.descriptors import STRIDE
+from handloop.detection.forest.trees import VOTE_UNIT
 from handloop.imaging.boxes import as_boxes, ious
 from handloop.training.dataset import load_examples
 from handloop.training.tree import Patches, grow_tree

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from handloop.detection.classic import ClassicFinder
 from handloop.detection.finder import Finder, side_of
-from handloop.detection.hybrid import HybridFinder
+from handloop.detection.forest.finder import ClassicFinder
+from handloop.detection.neural.finder import HybridFinder
 from handloop.imaging.arrays import Image
 from handloop.imaging.boxes import clipped
 from handloop.imaging.frame import as_bgr

@@ -9,7 +9,7 @@ from typing import Protocol
 
 import numpy as np
 
-from handloop.detection.priors import LeafPriors, Lesson
+from handloop.detection.forest.priors import LeafPriors, Lesson
 from handloop.imaging.arrays import Boxes, FloatImage, Floats, Image
 from handloop.imaging.boxes import as_boxes, centres, covered, ious, sizes
 from handloop.imaging.frame import Frame

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import grpc
 
-from handloop.detection.forest import Forest
+from handloop.detection.forest.trees import Forest
 from handloop.serving.auth import Tokens
 from handloop.serving.refusal import Refusal
 from handloop.serving.registry import SessionRegistry

@@ -11,7 +11,7 @@ import numpy as np
 
 from handloop.detection.detector import Detector, make_finder
 from handloop.detection.finder import Finder, Query
-from handloop.detection.forest import Forest
+from handloop.detection.forest.trees import Forest
 from handloop.imaging.cores import usable_cores
 from handloop.imaging.frame import Frame
 from handloop.serving.metrics import Metrics

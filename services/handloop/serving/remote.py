@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from handloop.detection.finder import Query, Survey
-from handloop.detection.forest import Forest
-from handloop.detection.priors import LeafPriors
+from handloop.detection.forest.priors import LeafPriors
+from handloop.detection.forest.trees import Forest
 from handloop.imaging.arrays import Boxes, Floats
 from handloop.imaging.frame import Frame
 from handloop.serving.survey_wire import (

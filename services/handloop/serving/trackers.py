@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from handloop.detection.forest import Forest
+from handloop.detection.forest.trees import Forest
 from handloop.models.store import models_fingerprint
 from handloop.serving.metrics import Metrics
 from handloop.serving.remote import RemoteFlow, RemoteSurveyor

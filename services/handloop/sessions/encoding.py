@@ -11,7 +11,7 @@ import numpy as np
 from google.protobuf.message import DecodeError
 from numpy.typing import NDArray
 
-from handloop.detection.forest import Forest
+from handloop.detection.forest.trees import Forest
 from handloop.imaging.arrays import Doubles, Floats
 from handloop.imaging.boxes import FARTHEST, as_boxes
 from handloop.imaging.colour import BINS

@@ -8,7 +8,7 @@ import time
 import uuid
 from collections.abc import Callable
 
-from handloop.detection.forest import Forest
+from handloop.detection.forest.trees import Forest
 from handloop.sessions.encoding import CorruptRecordError, decode, encode
 from handloop.sessions.store import Saved, SessionKey, Store, Stored
 from handloop.tracking.tracker import Tracker

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from handloop.detection.priors import LeafPriors
+from handloop.detection.forest.priors import LeafPriors
 from handloop.imaging.arrays import Boxes, Doubles, Floats
 from handloop.tracking.colour import ColourModels
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from tqdm import trange
 
-from handloop.detection.descriptors import describe
-from handloop.detection.forest import Forest
-from handloop.detection.saliency import salient_patches
+from handloop.detection.forest.descriptors import describe
+from handloop.detection.forest.saliency import salient_patches
+from handloop.detection.forest.trees import Forest
 from handloop.imaging.arrays import Flags, Floats, Ints
 from handloop.imaging.boxes import centres, contain, extents, grown, sizes
 from handloop.imaging.pyramid import Pyramid

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from handloop.detection.forest import Forest
-from handloop.detection.networks import PROPOSAL_FILE
-from handloop.detection.proposal_net import ProposalNet
-from handloop.detection.second_stage import SecondStage
+from handloop.detection.forest.second_stage import SecondStage
+from handloop.detection.forest.trees import Forest
+from handloop.detection.neural.networks import PROPOSAL_FILE
+from handloop.detection.neural.proposal_net import ProposalNet
 from handloop.imaging.skin import SkinModel
 from handloop.tracking.history import TemporalTree
 from handloop.training.dataset import load_examples

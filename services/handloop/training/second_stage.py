@@ -13,10 +13,15 @@ from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression, Ridge
 
-from handloop.detection.forest import Forest
-from handloop.detection.hough import Ballot
-from handloop.detection.second_stage import COMPONENTS, SOFTNESS, SecondStage, corrections_between
-from handloop.detection.window import window_features
+from handloop.detection.forest.patches import PatchSet
+from handloop.detection.forest.second_stage import (
+    COMPONENTS,
+    SOFTNESS,
+    SecondStage,
+    corrections_between,
+)
+from handloop.detection.forest.trees import Forest
+from handloop.detection.forest.window import window_features
 from handloop.imaging.arrays import Boxes, Flags, Floats, Ints
 from handloop.imaging.boxes import around, centres, covered, ious, sizes
 from handloop.imaging.pyramid import Pyramid
@@ -72,7 +77,7 @@ def _collect(
     windows.misplaced.append(window_features(pyramid, misplaced))
     windows.corrections.append(corrections_between(misplaced, hands))
 
-    boxes, _ = Ballot(forest, pyramid, PATCHES).vote().peaks(2 * PEAKS)
+    boxes, _ = PatchSet(forest, pyramid, PATCHES).vote().peaks(2 * PEAKS)
     if stage is None:
         # Weak peaks too: LDA takes whatever is unlike all of its background for a hand.
         boxes = rng.permutation(boxes[_false(view, boxes)])[:6]
@@ -150,7 +155,7 @@ def _calibrated(
     evidence, right = [], []
     for view in shown:
         pyramid = Pyramid(view.image, skin)
-        boxes, votes = Ballot(forest, pyramid, PATCHES).vote().peaks(PEAKS)
+        boxes, votes = PatchSet(forest, pyramid, PATCHES).vote().peaks(PEAKS)
         margins, boxes = stage.settle(pyramid, boxes, 3)
         hit = ious(boxes, view.boxes).max(axis=1, initial=0) > 0.5
         known = hit | (covered(boxes, view.ignore).max(axis=1, initial=0) < 0.3)

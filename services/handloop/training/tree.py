@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from handloop.detection.descriptors import CELLS, LENGTH, PER_CELL, RETINA, ZERO
-from handloop.detection.forest import VOTE_UNIT, VOTES_PER_LEAF, Forest
+from handloop.detection.forest.descriptors import CELLS, LENGTH, PER_CELL, RETINA, ZERO
+from handloop.detection.forest.trees import VOTE_UNIT, VOTES_PER_LEAF, Forest
 from handloop.imaging.arrays import Bytes, Doubles, Flags, Floats, Ints
 from handloop.imaging.compiler import kernel
 

@@ -7,7 +7,7 @@ import pytest
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
-from handloop.detection.proposal_net import decode  # noqa: E402
+from handloop.detection.neural.proposal_net import decode  # noqa: E402
 from handloop.imaging.boxes import as_boxes, centres, extents  # noqa: E402
 from handloop.training.proposal import targets  # noqa: E402
 from handloop.training.proposal.canvas import Canvas, Place  # noqa: E402

@@ -6,7 +6,7 @@ import pytest
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
-from handloop.detection.proposal_net import ProposalNet  # noqa: E402
+from handloop.detection.neural.proposal_net import ProposalNet  # noqa: E402
 from handloop.imaging.boxes import ious  # noqa: E402
 from handloop.training.dataset import load_examples  # noqa: E402
 from handloop.training.proposal import train_proposal_net, trainer  # noqa: E402

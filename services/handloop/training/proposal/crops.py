@@ -15,7 +15,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from handloop.detection.proposal_net import MID_GREY
+from handloop.detection.neural.proposal_net import MID_GREY
 from handloop.imaging.arrays import Boxes, Doubles
 from handloop.imaging.boxes import around, centres, sizes
 from handloop.training.proposal.canvas import Canvas, Place

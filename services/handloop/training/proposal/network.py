@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from handloop.detection.proposal_net import MID_GREY, STRIDE
+from handloop.detection.neural.proposal_net import MID_GREY, STRIDE
 
 WIDTHS = (32, 48, 96, 160, 64)
 SIDE, FACE, SHIPPED_CHANNELS = 7, 8, 13

@@ -15,7 +15,7 @@ from handloop.training.dataset import Example
 
 LANDMARKS = 21
 SIDES: dict[str | None, int] = {"left": -1, "right": 1}
-# To bound memory, a photo is shrunk to the first side, or less far if its hands would get too small.
+# To bound memory a photo is shrunk to the first side, unless its hands would get too small.
 USUAL_SIDE_PX, MAX_SIDE_PX, SMALL_HAND_PX = 400, 640, 32
 LENGTH_TO_WIDTH = 1.2  # of a typical hand's rotated box
 ROUND = math.sqrt(2) - 1  # leaves a regular octagon, which is nearly an ellipse

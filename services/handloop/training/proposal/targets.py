@@ -7,11 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from handloop.detection.proposal_net import STRIDE
-from handloop.imaging.arrays import Boxes, Floats, Ints
+from handloop.detection.neural.proposal_net import STRIDE
+from handloop.imaging.arrays import Boxes, Floats
 from handloop.imaging.boxes import as_boxes, centres, covered, sizes
 from handloop.training.proposal.canvas import MIN_SHOWN, Canvas, Place
 from handloop.training.proposal.crops import Tile
@@ -122,7 +123,7 @@ def _cells_under(box: Boxes, targets: Floats) -> Floats:
     return targets[int(y0) : math.ceil(y1), int(x0) : math.ceil(x1)]
 
 
-def _mark_centres(boxes: Boxes, targets: Floats) -> list[tuple[Ints, Ints]]:
+def _mark_centres(boxes: Boxes, targets: Floats) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:
     """Write NEARNESS, COUNTS, BOX and SHARE, and return each box's rows and columns."""
     if not len(boxes):
         return []

@@ -16,7 +16,7 @@ import torch
 from torch.optim.swa_utils import update_bn
 from tqdm import tqdm
 
-from handloop.detection.proposal_net import ProposalNet
+from handloop.detection.neural.proposal_net import ProposalNet
 from handloop.models.store import write_atomically
 from handloop.training.dataset import Example
 from handloop.training.proposal.canvas import Place

@@ -6,7 +6,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from handloop.detection.proposal_net import ProposalNet
+from handloop.detection.neural.proposal_net import ProposalNet
 from handloop.imaging.boxes import as_boxes, covered, ious
 from handloop.training.proposal.photos import Photo
 

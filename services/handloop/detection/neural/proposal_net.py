@@ -9,7 +9,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from handloop.detection.runtime import Runner
+from handloop.detection.neural.runtime import Runner
 from handloop.imaging.arrays import Boxes, FloatImage, Floats, Image, Ints
 from handloop.imaging.compiler import kernel
 from handloop_types import ModelError

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from handloop.detection.finder import Sighting
-from handloop.detection.networks import sightings_of
-from handloop.detection.proposal_net import ProposalNet
+from handloop.detection.neural.networks import sightings_of
+from handloop.detection.neural.proposal_net import ProposalNet
 from handloop.imaging.arrays import Boxes, FloatImage, Floats
 from handloop.imaging.boxes import centres
 from handloop.imaging.frame import Frame

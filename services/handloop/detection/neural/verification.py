@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from handloop.detection.finder import Sighting
-from handloop.detection.networks import Networks, logit, turn_between
+from handloop.detection.neural.networks import Networks, logit, turn_between
 from handloop.imaging.boxes import ious
 from handloop.imaging.frame import Frame
 

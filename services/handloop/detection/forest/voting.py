@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from handloop.detection.forest import VOTE_UNIT, VOTES_PER_LEAF, Forest
+from handloop.detection.forest.trees import VOTE_UNIT, VOTES_PER_LEAF, Forest
 from handloop.imaging.arrays import Boxes, Bytes, FloatImage, Floats, Ints
 from handloop.imaging.compiler import kernel
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from handloop.detection.finder import Sighting
-from handloop.detection.forest import Forest
-from handloop.detection.landmark_net import LandmarkNet
-from handloop.detection.proposal_net import ProposalNet, Proposals
+from handloop.detection.forest.trees import Forest
+from handloop.detection.neural.landmark_net import LandmarkNet
+from handloop.detection.neural.proposal_net import ProposalNet, Proposals
 from handloop.imaging.arrays import Boxes, Floats, Image
 from handloop.imaging.boxes import around, centres, ious, sizes
 from handloop.imaging.crops import crop

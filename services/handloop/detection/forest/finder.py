@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from handloop.detection.finder import Query, Sighting, Survey, boxes_of
-from handloop.detection.forest import Forest
-from handloop.detection.hough import Ballot
-from handloop.detection.priors import LeafPriors, Lesson
-from handloop.detection.second_stage import SecondStage
-from handloop.detection.voting import Votes
+from handloop.detection.forest.patches import PatchSet
+from handloop.detection.forest.priors import LeafPriors, Lesson
+from handloop.detection.forest.second_stage import SecondStage
+from handloop.detection.forest.trees import Forest
+from handloop.detection.forest.voting import Votes
 from handloop.imaging.arrays import Boxes, Floats, Image
 from handloop.imaging.boxes import as_boxes, averaged, sizes, suppress
 from handloop.imaging.frame import Frame, working_scale
@@ -36,7 +36,7 @@ class ClassicFinder:
         self._forest = Forest.load(models)
         self._stage = SecondStage.load(models)
         self.priors = LeafPriors(len(self._forest.probabilities))
-        self._ballot: Ballot | None = None
+        self._ballot: PatchSet | None = None
         self._votes: Votes | None = None
 
     def in_still(self, image: Image, min_score: float) -> list[Sighting]:
@@ -48,7 +48,7 @@ class ClassicFinder:
         frame = Frame(image, working_scale(image, pixels))
         pyramid = Pyramid(frame.image, self._skin)
         patches = int(STILL_PATCHES * (pixels / STILL_AREAS[0][0]) ** 0.7)
-        boxes, strengths = Ballot(self._forest, pyramid, patches).vote().peaks(4 * STILL_PEAKS)
+        boxes, strengths = PatchSet(self._forest, pyramid, patches).vote().peaks(4 * STILL_PEAKS)
         large = sizes(boxes) > SMALLEST_SHARE * math.sqrt(frame.width * frame.height)
         margins, boxes = self._stage.settle(pyramid, boxes[large][:STILL_PEAKS], 4)
         scores = self._stage.scores(margins, weight * strengths[large][:STILL_PEAKS])
@@ -58,7 +58,7 @@ class ClassicFinder:
         pyramid = Pyramid(frame.image, self._skin)
         boxes, vote_map = boxes_of(query.expected), None
         if query.search or self._votes is None:
-            self._ballot = Ballot(self._forest, pyramid, PATCHES)
+            self._ballot = PatchSet(self._forest, pyramid, PATCHES)
             weights = self.priors.weights(self._ballot.leaves) if query.use_priors else None
             self._votes = self._ballot.vote(weights)
             boxes = np.concatenate([boxes, self._shortlist(pyramid, self._votes)])

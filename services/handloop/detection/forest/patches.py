@@ -7,10 +7,10 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from handloop.detection.descriptors import describe
-from handloop.detection.forest import Forest
-from handloop.detection.saliency import salient_patches
-from handloop.detection.voting import Votes
+from handloop.detection.forest.descriptors import describe
+from handloop.detection.forest.saliency import salient_patches
+from handloop.detection.forest.trees import Forest
+from handloop.detection.forest.voting import Votes
 from handloop.imaging.arrays import Boxes, Flags, Floats, Image, Ints
 from handloop.imaging.boxes import as_boxes, contain, grown
 from handloop.imaging.pyramid import Pyramid
@@ -19,7 +19,7 @@ from handloop.imaging.skin import SkinModel
 GRID = 16
 
 
-class Ballot:
+class PatchSet:
     """A picture's salient patches, each sent down every tree.
 
     Attributes:
@@ -38,7 +38,7 @@ class Ballot:
     @classmethod
     def within(
         cls, forest: Forest, skin: SkinModel, image: Image, box: Boxes, count: int
-    ) -> Ballot:
+    ) -> PatchSet:
         """Only the patches in one box, at a cost that depends on the box. It cannot vote."""
         # On a coarse grid, so that a box that wavers yields the same patches each time.
         corners = (grown(box, 1.5).reshape(2, 2) // GRID + [[0], [1]]) * GRID

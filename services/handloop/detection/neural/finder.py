@@ -9,14 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-from handloop.detection.attention import focus, propose_zoomed, stir
 from handloop.detection.finder import Query, Sighting, Survey, boxes_of, same_hand
-from handloop.detection.forest import Forest
-from handloop.detection.hough import Ballot
-from handloop.detection.hybrid_stills import search_still
-from handloop.detection.networks import Networks, sightings_of
-from handloop.detection.priors import LeafPriors, Lesson
-from handloop.detection.verification import Verifier
+from handloop.detection.forest.patches import PatchSet
+from handloop.detection.forest.priors import LeafPriors, Lesson
+from handloop.detection.forest.trees import Forest
+from handloop.detection.neural.attention import focus, propose_zoomed, stir
+from handloop.detection.neural.networks import Networks, sightings_of
+from handloop.detection.neural.stills import search_still
+from handloop.detection.neural.verification import Verifier
 from handloop.imaging.arrays import Boxes, FloatImage, Floats, Image
 from handloop.imaging.boxes import ious, sizes
 from handloop.imaging.frame import Frame
@@ -45,7 +45,7 @@ class HybridFinder:
         self._verifier = Verifier(self._nets)
         self._skin, self._forest = SkinModel.load(models), Forest.load(models)
         self.priors = LeafPriors(len(self._forest.probabilities))
-        self._ballots: list[Ballot] = []
+        self._ballots: list[PatchSet] = []
         self._searches = 0
 
     def in_still(self, image: Image, min_score: float) -> list[Sighting]:
@@ -91,7 +91,7 @@ class HybridFinder:
     def _consult_forest(self, frame: Frame, known: Boxes) -> list[Sighting]:
         """Now and then, let the forest vote on the whole frame, or see a tracked hand."""
         if self._searches % FOREST_EVERY == 0:
-            ballot = Ballot(self._forest, Pyramid(frame.image, self._skin), FRAME_PATCHES)
+            ballot = PatchSet(self._forest, Pyramid(frame.image, self._skin), FRAME_PATCHES)
             self._ballots.append(ballot)
             boxes, _ = ballot.vote(self.priors.weights(ballot.leaves)).peaks(2)
             return [Sighting(box, FOREST_SCORE) for box in boxes]
@@ -115,7 +115,7 @@ class HybridFinder:
 
     def _prior(self, frame: Frame, box: Boxes) -> float:
         """The mean prior of the patches in a box. They are kept for the next lesson."""
-        ballot = Ballot.within(self._forest, self._skin, frame.image, box, PATCHES)
+        ballot = PatchSet.within(self._forest, self._skin, frame.image, box, PATCHES)
         self._ballots.append(ballot)
         return float(self.priors.weights(ballot.leaves).mean()) if len(ballot.patches) else 1.0
 

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from handloop.detection.finder import Sighting
-from handloop.detection.runtime import Runner
+from handloop.detection.neural.runtime import Runner
 from handloop.imaging.arrays import Floats, Image
 from handloop.imaging.boxes import centres, extents, landmark_box
 from handloop.imaging.crops import crop

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from handloop.detection.finder import Sighting, boxes_of
-from handloop.detection.networks import Networks, logit, sightings_of
+from handloop.detection.neural.networks import Networks, logit, sightings_of
 from handloop.imaging.arrays import Floats, Image
 from handloop.imaging.boxes import as_boxes, ious, sizes, suppress
 from handloop.imaging.crops import UP

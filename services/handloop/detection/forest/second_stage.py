@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from handloop.detection.window import LENGTH, window_features
+from handloop.detection.forest.window import LENGTH, window_features
 from handloop.imaging.arrays import Boxes, Floats
 from handloop.imaging.boxes import around, centres, extents, sizes
 from handloop.imaging.compiler import kernel

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from handloop.detection.descriptors import ZERO
+from handloop.detection.forest.descriptors import ZERO
 from handloop.imaging.arrays import Bytes, Ints
 from handloop.imaging.compiler import kernel
 from handloop.models.store import Model

@@ -1,0 +1,1 @@
+"""The hybrid profile's detector: the proposal net and the landmark net."""
