@@ -8,6 +8,7 @@ MAX_FRAME_PIXELS = 16_000_000  # well over 4K, and in BGRA still within one mess
 MAX_MESSAGE_BYTES = 64 * 2**20
 MAX_BOXES = 64  # in one request to detection or flow
 MAX_COUNT = 2**53  # of hands, events or frames: exact in JavaScript too
+LONGEST_WAIT_S = 60.0  # of a frame for detection or flow
 
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 """Of a session or a tenant."""

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from contextlib import closing
+from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ import pytest
 from processes import eventually
 
 from handloop.cli.workers import working
+from handloop.output.destinations import open_text
 from handloop.output.mp4 import Mp4Writer
 from handloop.output.receipts import receipts_for, recipe_of
 from handloop_client import Video
@@ -30,7 +32,7 @@ def test_many_sources_get_their_own_files_and_only_the_unfinished_are_redone(com
     alone = command("track", clip)[1]
     first, second = Path("out").glob("wave-*.jsonl")
     assert first.read_text() == second.read_text() == alone
-    first.write_text(alone[:-1] + " ")
+    first.unlink()
     assert "Tracked: 1. Already done: 1. Failed: 2." in command(*words)[2]
     assert first.read_text() == alone
     remote = command("track", "a/wave.mp4", "--out=out", "--server", server.address)
@@ -44,7 +46,8 @@ def test_a_receipt_holds_only_for_the_same_input_options_and_outputs(tmp_path):
     (receipt,) = receipts_for([source], tmp_path)
     outputs, recipe = receipt.outputs(["mot"]), recipe_of([source], ["hybrid"])
     receipt.begin()
-    outputs.mot.touch()
+    with receipt.ledger.writing(outputs.mot):
+        outputs.mot.touch()
     assert not receipt.is_finished(recipe, outputs)
     receipt.finish(recipe, outputs)
     assert receipt.is_finished(recipe, outputs)
@@ -52,6 +55,8 @@ def test_a_receipt_holds_only_for_the_same_input_options_and_outputs(tmp_path):
     assert not receipt.is_finished(recipe_of([source], ["classic"]), outputs)
     source.write_text("other")
     assert not receipt.is_finished(recipe_of([source], ["hybrid"]), outputs)
+    outputs.mot.write_text("changed")
+    assert not receipt.is_finished(recipe, outputs)
 
 
 def test_a_name_is_not_taken_from_another_source_or_a_strangers_file(tmp_path):
@@ -61,6 +66,60 @@ def test_a_name_is_not_taken_from_another_source_or_a_strangers_file(tmp_path):
     first.begin()
     later = receipts_for([tmp_path / "a.mov", tmp_path / "b.mp4"], tmp_path)
     assert [receipt.name[:2] for receipt in (first, *later)] == ["a", "a-", "b-"]
+
+
+def test_a_users_own_file_and_a_corrected_output_stay_where_they_are(command, short_clip):
+    words = ["track", short_clip, "--out=res", "--formats=jsonl,mot"]
+    (receipt,) = receipts_for([short_clip], Path("res"))
+    write(receipt, ["jsonl"], "ours")
+    Path("res/short.txt").write_text("my labels")
+    status, _, err = command(*words)
+    assert status == 0 and "short.txt is not as handloop wrote it" in err
+    (tracks,) = Path("res").glob("short-*.txt")
+    assert tracks.read_text().count(",") > 9
+    assert "Already done: 1" in command(*words)[2]
+    tracks.write_text("corrected")
+    (third,) = receipts_for([short_clip], Path("res"), ["jsonl", "mot"])
+    assert third.name == f"{tracks.stem}-2"
+    assert Path("res/short.txt").read_text() == "my labels"
+
+
+def write(receipt, formats, text):
+    receipt.begin()
+    for path in (outputs := receipt.outputs(formats)).paths:
+        with open_text(path, receipt.ledger) as file:
+            file.write(text)
+    receipt.finish(text, outputs)
+
+
+def test_a_format_from_an_earlier_run_is_still_ours_and_is_not_finished(tmp_path):
+    (source := tmp_path / "a.mp4").touch()
+    (receipt,) = receipts_for([source], tmp_path)
+    write(receipt, ["jsonl", "mot"], "first")
+    write(receipt, ["jsonl"], "second")
+    assert receipts_for([source], tmp_path) == [receipt]
+    assert not receipt.is_finished("second", receipt.outputs(["mot"]))
+
+
+@pytest.mark.parametrize(
+    ("note", "name", "left"),
+    [
+        ({"recipe": "r", "outputs": {"a.txt": sha256(b"old").hexdigest()}}, "a", []),
+        ({"recipe": "r", "outputs": {"a.txt": sha256(b"first").hexdigest()}}, "a-", ["a.txt"]),
+        ({}, "a", ["a.txt.1.bak"]),
+        ({"recipe": None, "outputs": {"a.txt": None}}, "a", ["a.txt.1.bak"]),
+    ],
+    ids=["0.1.0", "0.1.0 corrected", "0.1.0 interrupted", "killed"],
+)
+def test_a_rerun_replaces_only_what_a_receipt_vouches_for(tmp_path, note, name, left):
+    (source := tmp_path / "a.mp4").touch()
+    (tmp_path / "a.txt").write_text("old")
+    (tmp_path / ".handloop").mkdir()
+    (tmp_path / ".handloop/a.json").write_text(json.dumps({"source": "a.mp4"} | note))
+    (receipt,) = receipts_for([source], tmp_path)
+    write(receipt, ["mot"], "new")
+    assert receipt.name[:2] == name and receipt.outputs().mot.read_text() == "new"
+    assert [path.name for path in tmp_path.glob("a*") if path.read_text() == "old"] == left
 
 
 def test_a_worker_that_dies_costs_only_its_own_job():

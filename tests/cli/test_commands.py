@@ -2,8 +2,10 @@ import csv
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -74,6 +76,7 @@ def test_a_truncated_video_gives_readable_outputs_and_a_failure(command, clip, t
         ("track in.mp4 --out old.jsonl", "must be a folder"),
         ("track in.mp4 --out new --csv a.csv", "--formats"),
         ("track in.mp4 --out new --formats avi", "no format 'avi'"),
+        ("track in.mp4 --server nowhere --wait-s 0", "--wait-s"),
         ("track in.mp4 --render-cues", "needs --render"),
         ("track in.mp4 --render a.mp4 --render-cues --server nowhere", "leave out --server"),
         ("demo in.mp4 --render in.mp4", "is an input"),
@@ -91,6 +94,62 @@ def test_a_failure_is_one_line_and_harms_no_file(command, clip, tmp_path, words,
     assert (status, out) == (1, "")
     assert re.fullmatch(rf"handloop: error: .*{re.escape(cause)}.*\n", err.split("once.\n")[-1])
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == files
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "track --render a.mp4 b.mp4",
+        "demo --render a.mp4 b.mp4",
+        "display warp monitor -o a.mp4 b.mp4",
+    ],
+)
+def test_a_video_that_a_glob_put_first_is_replaced_only_by_force(command, short_clip, words):
+    for name in ("a.mp4", "b.mp4"):
+        shutil.copy(short_clip, name)
+    status, _, err = command(*words.split())
+    assert status == 1 and "--force" in err
+    assert Path("a.mp4").read_bytes() == short_clip.read_bytes()
+    assert command(*words.split(), "--force")[0] == 0
+    assert Path("a.mp4").read_bytes() != short_clip.read_bytes()
+    assert command(*words.split())[0] == 0
+    assert sorted(os.listdir()) == [".handloop", "a.mp4", "b.mp4"]
+
+
+@pytest.mark.parametrize(
+    ("words", "name"),
+    [
+        ("detect dot.png --coco", "hands.json"),
+        ("track dot* --csv", "hands.csv"),
+        ("eval gt.txt gt.txt --plot", "mine.svg"),
+        ("display warp monitor dot.png -o", "mine.png"),
+    ],
+)
+def test_an_output_that_was_changed_is_kept_beside_the_new_one(command, words, name):
+    cv2.imwrite("dot.png", np.zeros((8, 8), np.uint8))
+    Path("gt.txt").write_text("1,1,1,1,5,5\n")
+    for _ in range(2):
+        assert command(*words.split(), name)[0] == 0
+    assert not list(Path().glob("*.bak"))
+    for number in (1, 2):
+        Path(name).write_text(f"correction {number}")
+        status, _, err = command(*words.split(), name)
+        assert status == 0 and f"kept as {name}.{number}.bak" in err
+    assert [p.read_text() for p in sorted(Path().glob("*.bak"))] == ["correction 1", "correction 2"]
+    assert b"correction" not in Path(name).read_bytes()
+
+
+@pytest.mark.parametrize("remote", [False, True])
+def test_a_damaged_image_shifts_no_frame_number(command, wave_shots, server, remote):
+    for index, shot in enumerate(wave_shots[:8]):
+        cv2.imwrite(f"{index}.jpg", shot.image)
+    for name in ("0.jpg", "5.jpg"):
+        Path(name).write_bytes(b"junk")
+    options = ["--server", server.address] if remote else []
+    status, out, _ = command("track", "*.jpg", "--jsonl=-", "--mot=a.txt", *options)
+    assert (status, [frame["frame"] for frame in records(out)]) == (1, [1, 2, 3, 4, 6, 7])
+    numbers = {int(row.split(",")[0]) for row in Path("a.txt").read_text().splitlines()}
+    assert numbers & {6, 7, 8} == {7, 8}
 
 
 def test_detect_reports_a_bad_photo_and_does_the_rest(command, tmp_path, wave_shots):

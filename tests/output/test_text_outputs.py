@@ -5,6 +5,8 @@ import json
 
 import numpy as np
 import pytest
+from matplotlib import pyplot
+from pycocotools.coco import COCO
 
 from handloop.output.coco import coco_document
 from handloop.output.destinations import STDOUT, check_destinations
@@ -16,10 +18,10 @@ from handloop_types import BadInputError, Detection, FrameResult, Hand
 BARE = Hand(1, (0.0, 0.0, 10.0, 20.0), 1.0)
 
 
-def written(writer_type, *hands):
+def written(writer_type, *hands, degraded=()):
     writer = writer_type(file := io.StringIO())
     writer.write(FrameResult(0, 0.0, 640, 480))
-    writer.write(FrameResult(1, 0.5, 640, 480, hands))
+    writer.write(FrameResult(1, 0.5, 640, 480, hands, degraded=degraded))
     return file.getvalue().splitlines()
 
 
@@ -48,7 +50,7 @@ def test_mot_counts_frames_and_pixels_from_one():
 
 
 def test_csv_has_a_row_for_each_hand_and_leaves_unknowns_empty(full_hand):
-    full, bare = csv.DictReader(written(CsvWriter, full_hand, BARE))
+    full, bare = csv.DictReader(written(CsvWriter, full_hand, BARE, degraded=("flow",)))
     assert "" not in full.values()
     assert (full["frame"], full["id"], full["x1"], full["side"]) == ("1", "7", "100.3", "left")
     assert float(full["landmark_20_y"]) == pytest.approx(full_hand.landmarks[20, 1], abs=0.006)
@@ -56,6 +58,33 @@ def test_csv_has_a_row_for_each_hand_and_leaves_unknowns_empty(full_hand):
         full_hand.contour.ravel(), abs=0.006
     )
     assert bare["side"] == bare["arm"] == bare["landmark_0_x"] == ""
+
+
+def test_every_line_says_whether_it_was_degraded():
+    both = ("flow", "detection")
+    assert json.loads(written(JsonlWriter, BARE, degraded=both)[1])["degraded"] == list(both)
+    assert written(MotWriter, BARE, degraded=both)[0].endswith(",-1,-1,1")
+    for degraded, cell in ((both, "flow detection"), ((), "")):
+        [row] = csv.DictReader(written(CsvWriter, BARE, degraded=degraded))
+        assert row["degraded"] == cell
+
+
+def test_pycocotools_draws_a_hand_without_its_landmarks_outside_the_picture(tmp_path, full_hand):
+    points = full_hand.landmarks.copy()
+    points[4], points[20] = (-3, 50), (50, 480)
+    found = Detection(full_hand.box, 0.9, points, "left")
+    coco = COCO()
+    coco.dataset = coco_document([PhotoResult(tmp_path / "a.jpg", 640, 480, [found])], tmp_path)
+    coco.createIndex()
+    [note] = coco.dataset["annotations"]
+    assert note["num_keypoints"] == 19
+    assert note["keypoints"][12:15] == note["keypoints"][60:] == [0, 0, 0]
+    bones = np.array(coco.dataset["categories"][0]["skeleton"]) - 1
+    assert bones[:5].tolist() == [[0, 1], [1, 2], [2, 3], [3, 4], [0, 5]] and len(bones) == 20
+    pyplot.switch_backend("agg")
+    coco.showAnns([note])
+    assert len(pyplot.gca().lines) == 18 + 2  # the bones in view, and two sets of dots
+    pyplot.close()
 
 
 def test_the_trainer_reads_coco_output_back(tmp_path, full_hand):

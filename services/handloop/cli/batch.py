@@ -14,9 +14,8 @@ from pathlib import Path
 from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
-from handloop.cli.following import summary, tracked
+from handloop.cli.following import Maker, maker_for, summary, tracked
 from handloop.cli.main import FAILED, report
-from handloop.cli.options import chosen_profile
 from handloop.cli.workers import working
 from handloop.imaging.cores import usable_cores
 from handloop.output.destinations import check_destinations
@@ -40,9 +39,13 @@ class _Source:
 class _Job:
     source: _Source
     receipt: Receipt
-    recipe: str
     outputs: TrackOutputs
     args: argparse.Namespace
+
+    def recipe(self, maker: Maker) -> str:
+        options = [version("handloop"), maker, self.args.mirror, self.args.render_cues]
+        options += [self.args.server, os.environ.get("HANDLOOP_PRECISION")]
+        return recipe_of(self.source.files, options)
 
 
 def track_many(args: argparse.Namespace) -> int:
@@ -51,11 +54,14 @@ def track_many(args: argparse.Namespace) -> int:
     jobs = _plan(sources, args)
     # An input that cannot be opened must not be overwritten either.
     inputs = [*map(Path, unreadable), *(path for source in sources for path in source.files)]
-    texts = [path for job in jobs for path in (*job.outputs.texts, job.receipt.path)]
+    texts = [path for job in jobs for path in (*job.outputs.texts, job.receipt.ledger.path)]
     check_destinations(inputs, texts, *(job.outputs.render for job in jobs))
 
+    maker = maker_for(args)
     due = [
-        job for job in jobs if args.force or not job.receipt.is_finished(job.recipe, job.outputs)
+        job
+        for job in jobs
+        if args.force or not job.receipt.is_finished(job.recipe(maker), job.outputs)
     ]
     done = _run(due, args.jobs or usable_cores())
     failed = len(unreadable) + len(due) - done
@@ -81,18 +87,9 @@ def _survey(texts: list[str]) -> tuple[list[_Source], list[str]]:
 
 
 def _plan(sources: list[_Source], args: argparse.Namespace) -> list[_Job]:
-    models = sorted(args.models.iterdir()) if args.models else []
-    options = [version("handloop"), chosen_profile(args), args.mirror, args.render_cues]
-    options += [args.server, os.environ.get("HANDLOOP_PRECISION")]
-    receipts = receipts_for([Path(source.text) for source in sources], args.out)
+    receipts = receipts_for([Path(source.text) for source in sources], args.out, args.formats)
     return [
-        _Job(
-            source,
-            receipt,
-            recipe_of(source.files + models, options),
-            receipt.outputs(args.formats),
-            args,
-        )
+        _Job(source, receipt, receipt.outputs(args.formats), args)
         for source, receipt in zip(sources, receipts, strict=True)
     ]
 
@@ -124,13 +121,14 @@ def _track(job: _Job, step: Callable[[], None]) -> str:
     started_s = time.perf_counter()
     with (
         Video(job.source.text) as video,
-        tracked(video, job.args, job.outputs.render is not None, overlap=False) as results,
-        Recorder(job.outputs) as recorder,
+        tracked(video, job.args, job.outputs.render is not None, overlap=False) as (maker, results),
+        Recorder(job.outputs, job.receipt.ledger) as recorder,
     ):
+        recipe = job.recipe(maker)  # now, in case the source changes while it is read
         for each in results:
             if recorder.frames == 0:
                 job.receipt.begin()
             recorder.write(*each)
             step()
-    job.receipt.finish(job.recipe, job.outputs)
+    job.receipt.finish(recipe, job.outputs)
     return summary(recorder, started_s)

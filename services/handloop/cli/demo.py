@@ -11,8 +11,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from handloop.cli.following import follow, local_results, track_one
-from handloop.cli.options import add_mirror_option, add_model_options, chosen_profile
-from handloop.output.destinations import check_destinations
+from handloop.cli.options import (
+    add_force_option,
+    add_mirror_option,
+    add_model_options,
+    chosen_profile,
+)
+from handloop.output.destinations import check_destinations, check_replaceable
 from handloop.output.recorder import TrackOutputs
 from handloop_client import TimedImage, Video
 from handloop_client.sources.names import printable
@@ -30,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--render", type=Path, metavar="OUT.mp4", help="write a video, and open no page"
     )
+    add_force_option(parser)
     add_model_options(parser)
     add_mirror_option(parser)
     parser.set_defaults(server=None, render_cues=False)
@@ -90,7 +96,9 @@ def _write_video(args: argparse.Namespace) -> None:
         track_one(args.video, args, outputs)
     else:
         check_destinations([], [], outputs.render)
-        follow(local_results(_rendered_scene(), args, masks=True), None, outputs)
+        if not args.force:
+            check_replaceable(args.render)
+        follow(local_results(_rendered_scene(), args, masks=True), None, outputs, args.force)
 
 
 def _rendered_scene() -> Iterator[TimedImage]:

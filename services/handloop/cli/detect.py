@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> int:
 
     def write_coco() -> None:
         with uninterrupted():
-            json.dump(coco_document(done, args.coco.parent), coco)
+            coco.write(json.dumps(coco_document(done, args.coco.parent)))
 
     with ExitStack() as files:
         lines = files.enter_context(open_text(jsonl)) if jsonl else None
@@ -72,7 +72,7 @@ def run(args: argparse.Namespace) -> int:
         for result in chain([first], results):
             done.append(result)
             if lines:
-                print(json.dumps(photo_record(result)), file=lines)
+                lines.write(json.dumps(photo_record(result)) + "\n")
     _log.info("Photos: %d. Hands: %d.", len(done), sum(len(result.hands) for result in done))
     return 0 if complete and len(done) == len(photos) else FAILED
 

@@ -6,12 +6,18 @@ import argparse
 import json
 import mimetypes
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from handloop.cli.options import add_force_option
 from handloop.display.profile import load_profile, shipped_profiles
-from handloop.output.destinations import check_destinations, with_folder
+from handloop.output.destinations import (
+    check_destinations,
+    check_replaceable,
+    open_video,
+    write_file,
+)
 from handloop.output.interrupts import uninterrupted
 from handloop_types import BadInputError
 
@@ -48,6 +54,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         actions[name].add_argument(
             "-o", "--output", type=Path, required=True, metavar="FILE", help=text
         )
+    for name in "warp", "preview":
+        add_force_option(actions[name])
 
 
 def run(args: argparse.Namespace) -> None:
@@ -109,22 +117,30 @@ def _write_picture(args: argparse.Namespace) -> None:
     inputs = [Path(name) for name in (args.profile, args.source) if name]
     check_destinations(inputs, [], others=[args.output])
     image = _converter(args)(read_image(args.source) if args.source else None)
-    with_folder(args.output).write_bytes(cv2.imencode(suffix, image)[1].tobytes())
+    write_file(args.output, cv2.imencode(suffix, image)[1].tobytes())
 
 
 def _write_video(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from handloop.output.mp4 import Mp4Writer
     from handloop_client import Video
 
     with Video(args.source) as video:
         if args.output.suffix.lower() != ".mp4":
             raise BadInputError("for a video, --output must end in .mp4")
         check_destinations([Path(args.profile), *video.files], [], args.output)
-        convert = _converter(args)
-        with closing(Mp4Writer(with_folder(args.output))) as writer:
+        if not args.force:
+            check_replaceable(args.output)
+        convert, writer, files = _converter(args), None, ExitStack()
+        try:
             for frame in tqdm(video, total=video.frame_count, unit="frame", disable=None):
                 image = convert(frame.image)
                 with uninterrupted():
+                    # Not sooner, so that a run that fails at once leaves an older video alone.
+                    writer = writer or files.enter_context(
+                        open_video(args.output, force=args.force)
+                    )
                     writer.write(image, frame.time_s)
+        finally:
+            with uninterrupted():
+                files.close()

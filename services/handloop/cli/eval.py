@@ -7,7 +7,7 @@ import json
 from pathlib import Path
 
 from handloop.evaluation.labels import coco_pairs, mot_pairs
-from handloop.output.destinations import check_destinations, with_folder
+from handloop.output.destinations import check_destinations, write_file
 from handloop_types import BadInputError
 
 PLOT_ENDINGS = (".png", ".svg", ".pdf")
@@ -49,4 +49,4 @@ def run(args: argparse.Namespace) -> None:
     lines = [f"{name:12} {json.dumps(value)}" for name, value in scores.items()]
     print(json.dumps(scores) if args.json else "\n".join(lines))
     if args.plot:
-        curves.plot(with_folder(args.plot))
+        write_file(args.plot, curves.plot(args.plot.suffix[1:].lower()))

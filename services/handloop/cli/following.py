@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from tqdm import tqdm
@@ -19,7 +20,8 @@ import handloop
 from handloop.cli.options import chosen_profile
 from handloop.imaging.arrays import Image
 from handloop.imaging.threads import use_one_thread
-from handloop.output.destinations import STDOUT, check_destinations
+from handloop.models.store import models_fingerprint
+from handloop.output.destinations import STDOUT, check_destinations, check_replaceable
 from handloop.output.recorder import Recorder, TrackOutputs
 from handloop_client import ServerError, Session, TimedImage, Video
 from handloop_client.client import Output
@@ -34,6 +36,14 @@ FRAMES_AHEAD = 4  # enough to ride out a key frame, and only 100 MB of 4K
 _log = logging.getLogger("handloop")
 
 
+class Maker(NamedTuple):
+    """What a tracker runs."""
+
+    profile: str
+    models: str
+    """A fingerprint."""
+
+
 class Tracked(NamedTuple):
     image: Image
     result: FrameResult
@@ -44,31 +54,40 @@ def track_one(source: str, args: argparse.Namespace, outputs: TrackOutputs) -> N
     use_one_thread()  # the other cores are better spent on decoding
     with Video(source) as video:
         check_destinations(video.files, outputs.texts, outputs.render)
-        with tracked(video, args, masks=outputs.render is not None) as results:
-            follow(results, video.frame_count, outputs)
+        if not args.force:
+            check_replaceable(args.render)
+        with tracked(video, args, masks=outputs.render is not None) as (_, results):
+            follow(results, video.frame_count, outputs, args.force)
+
+
+def maker_for(args: argparse.Namespace) -> Maker:
+    """What would track a source now."""
+    if args.server is None:
+        return Maker(chosen_profile(args), models_fingerprint(args.models))
+    with connect(args) as client, client.session() as session:
+        return _maker_of(session)
 
 
 @contextmanager
 def tracked(
     video: Video, args: argparse.Namespace, masks: bool, overlap: bool = True
-) -> Iterator[Iterator[Tracked]]:
-    """Every frame with its result, from this process or `--server`."""
+) -> Iterator[tuple[Maker, Iterator[Tracked]]]:
+    """Every frame with its result, from this process or `--server`, and what makes them."""
     with ExitStack() as stack:
         frames: Iterable[TimedImage] = video
         if overlap and not video.live:  # a live source would only gain lag
             frames = stack.enter_context(read_ahead(video))
         if args.server is None:
-            yield local_results(frames, args, masks, args.render_cues)
+            yield maker_for(args), local_results(frames, args, masks, args.render_cues)
             return
         wanted: list[Output] = ["landmarks", "contour"]
         if masks:
             wanted.append("context")
         client = stack.enter_context(connect(args))
-        session = stack.enter_context(client.session(mirror=args.mirror, outputs=wanted))
-        if video.live:
-            yield (Tracked(f.image, session.update(f.image, f.time_s)) for f in frames)
-        else:
-            yield _pipelined(frames, session)
+        wait_s = 0 if video.live else args.wait_s
+        session = client.session(mirror=args.mirror, outputs=wanted, wait_s=wait_s)
+        maker = _maker_of(stack.enter_context(session))
+        yield maker, _live(frames, session) if video.live else _recorded(frames, session, maker)
 
 
 def local_results(
@@ -77,8 +96,8 @@ def local_results(
     tracker = handloop.Tracker(
         chosen_profile(args), models=args.models, mirror=args.mirror, context_masks=masks
     )
-    for frame in frames:
-        result = tracker.update(frame.image, frame.time_s)
+    for number, frame in _numbered(frames):
+        result = replace(tracker.update(frame.image, frame.time_s), frame=number)
         yield Tracked(frame.image, result, tracker.cue_maps() if cues else None)
 
 
@@ -100,13 +119,15 @@ def read_ahead(frames: Iterable[TimedImage]) -> Iterator[Iterator[TimedImage]]:
         yield in_order()
 
 
-def follow(results: Iterable[Tracked], count: int | None, outputs: TrackOutputs) -> None:
+def follow(
+    results: Iterable[Tracked], count: int | None, outputs: TrackOutputs, force: bool
+) -> None:
     """Write every result, with a progress bar and a closing summary."""
     # None shows the bar on a terminal only. It would garble results that go to the same one.
     hide_bar = (STDOUT in outputs.paths and sys.stdout.isatty()) or None
     started_s = time.perf_counter()
     with (
-        Recorder(outputs) as recorder,
+        Recorder(outputs, force=force) as recorder,
         logging_redirect_tqdm([_log]),
         tqdm(results, total=count, unit="frame", leave=False, disable=hide_bar) as progress,
     ):
@@ -120,18 +141,53 @@ def follow(results: Iterable[Tracked], count: int | None, outputs: TrackOutputs)
 
 def summary(recorder: Recorder, started_s: float) -> str:
     seconds = time.perf_counter() - started_s
-    return f"Frames: {recorder.frames}. Hands: {len(recorder.hand_ids)}. Time: {seconds:.1f} s."
+    frames = f"{recorder.frames}" + (
+        f" ({recorder.degraded} degraded)" if recorder.degraded else ""
+    )
+    return f"Frames: {frames}. Hands: {len(recorder.hand_ids)}. Time: {seconds:.1f} s."
 
 
-def _pipelined(frames: Iterable[TimedImage], session: Session) -> Iterator[Tracked]:
-    waiting: deque[Image] = deque()  # `itertools.tee` would keep dozens of pictures alive
+def _numbered(frames: Iterable[TimedImage]) -> Iterator[tuple[int, TimedImage]]:
+    """As in the source, and so in its labels: a frame that was lost keeps its number."""
+    number = -1
+    for frame in frames:
+        number += 1 + frame.lost
+        yield number, frame
+
+
+def _maker_of(session: Session) -> Maker:
+    return Maker(session.profile, session.models)
+
+
+def _live(frames: Iterable[TimedImage], session: Session) -> Iterator[Tracked]:
+    """A camera cannot wait for a service, so its results go on, marked as degraded."""
+    missed: set[str] = set()
+    for frame in frames:
+        result = session.update(frame.image, frame.time_s)
+        for service in set(result.degraded) - missed:
+            _log.warning("The server's %s service is not answering; results are degraded", service)
+            missed.add(service)
+        yield Tracked(frame.image, result)
+
+
+def _recorded(frames: Iterable[TimedImage], session: Session, maker: Maker) -> Iterator[Tracked]:
+    """Every result is whole and from one maker, or there is an error."""
+    waiting: deque[tuple[int, Image]] = deque()  # `itertools.tee` would keep dozens of pictures
 
     def sent() -> Iterator[TimedImage]:
-        for frame in frames:
-            waiting.append(frame.image)
+        for number, frame in _numbered(frames):
+            waiting.append((number, frame.image))
             yield frame
 
     for result in session.track(sent()):
-        yield Tracked(waiting.popleft(), result)
+        number, image = waiting.popleft()
+        if result.degraded:  # from a server that does not know how to wait
+            lacking = " and ".join(result.degraded)
+            raise ServerError(f"{session.address} tracked frame {number} without {lacking}")
+        if _maker_of(session) != maker:
+            raise ServerError(
+                f"the session moved to {session.address}, which has another profile or other models"
+            )
+        yield Tracked(image, replace(result, frame=number))
     if waiting:
         raise ServerError(f"{session.address} gave no result for {len(waiting)} frames")

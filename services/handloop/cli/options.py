@@ -26,5 +26,10 @@ def add_mirror_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_force_option(parser: argparse.ArgumentParser, also: str = "") -> None:
+    text = f"replace a video that handloop did not write{also}"
+    parser.add_argument("--force", action="store_true", help=text)
+
+
 def chosen_profile(args: argparse.Namespace) -> str:
     return args.profile or DEFAULT_PROFILE

@@ -8,12 +8,13 @@ from pathlib import Path
 
 from handloop.cli.batch import track_many
 from handloop.cli.following import track_one
-from handloop.cli.options import add_mirror_option, add_model_options
+from handloop.cli.options import add_force_option, add_mirror_option, add_model_options
 from handloop.output.destinations import STDOUT
 from handloop.output.interrupts import handled
 from handloop.output.receipts import ENDINGS
 from handloop.output.recorder import TrackOutputs
 from handloop_client.options import add_server_options
+from handloop_protos.limits import LONGEST_WAIT_S
 from handloop_types import BadInputError
 
 
@@ -33,11 +34,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     text = f"some of {','.join(ENDINGS)} (default: jsonl)"
     many.add_argument("--formats", type=lambda names: names.split(","), metavar="LIST", help=text)
     many.add_argument("--jobs", type=int, metavar="COUNT", help="processes (default: one a core)")
-    many.add_argument("--force", action="store_true", help="track finished sources again")
+    add_force_option(parser, also="; with --out, only track finished sources again")
     parser.add_argument(
         "--render-cues", action="store_true", help="add the vote, skin, flow and context maps"
     )
     add_server_options(parser)
+    parser.add_argument(
+        "--wait-s",
+        type=float,
+        default=30.0,
+        metavar="SECONDS",
+        help="how long a recording waits for a server's detection or flow (default: 30)",
+    )
     add_model_options(parser)
     add_mirror_option(parser)
 
@@ -63,13 +71,17 @@ def _check(args: argparse.Namespace, outputs: TrackOutputs) -> None:
     if args.out is None:
         if len(args.sources) > 1:
             raise BadInputError("several sources need --out DIR, where each gets its own files")
-        if args.formats or args.force or args.jobs is not None:
-            raise BadInputError("--formats, --jobs and --force need --out DIR")
+        if args.formats or args.jobs is not None:
+            raise BadInputError("--formats and --jobs need --out DIR")
     elif outputs.paths:
         raise BadInputError("with --out, choose the outputs with --formats, such as jsonl,render")
     elif args.out.exists() and not args.out.is_dir():
         raise BadInputError(f"--out must be a folder, and {args.out} is a file")
     if unknown := [name for name in args.formats or () if name not in ENDINGS]:
         raise BadInputError(f"there is no format {unknown[0]!r}; choose from {', '.join(ENDINGS)}")
+    if not 0 < args.wait_s <= LONGEST_WAIT_S:
+        raise BadInputError(
+            f"--wait-s must be above 0 and at most {LONGEST_WAIT_S:g}, not {args.wait_s}"
+        )
     if args.jobs is not None and args.jobs < 1:
         raise BadInputError(f"--jobs must be 1 or more, not {args.jobs}")

@@ -6,7 +6,6 @@ import io
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass
-from pathlib import Path
 
 import motmetrics
 import numpy as np
@@ -39,7 +38,8 @@ class Curves:
         means = self.precision.mean(axis=1).tolist()
         return {"ap": float(np.mean(means)), "ap50": means[0], "ap75": means[5]}
 
-    def plot(self, path: Path) -> None:
+    def plot(self, form: str) -> bytes:
+        """The content of a picture file of that format, such as "png"."""
         figure = Figure(figsize=(5, 4), dpi=150, layout="constrained")
         axes = figure.subplots()
         for iou, curve, style in ((0.5, self.precision[0], "-"), (0.75, self.precision[5], "--")):
@@ -48,7 +48,8 @@ class Curves:
         axes.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1), ylim=(0, 1.02))
         axes.grid(alpha=0.3)
         axes.legend(loc="best")
-        figure.savefig(path)
+        figure.savefig(file := io.BytesIO(), format=form)
+        return file.getvalue()
 
 
 def precision_curves(pairs: Sequence[Pair]) -> Curves:

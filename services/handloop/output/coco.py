@@ -10,7 +10,9 @@ from handloop.output.records import PhotoResult, Record, corner_and_size, photo_
 
 _FINGERS = ("thumb", "index", "middle", "ring", "little")
 _KEYPOINTS = ["wrist", *(f"{finger}_{joint}" for finger in _FINGERS for joint in (1, 2, 3, 4))]
-_VISIBLE = 2
+# Each finger is a chain from the wrist. COCO counts keypoints from 1 here.
+_SKELETON = [[1 if point % 4 == 2 else point - 1, point] for point in range(2, len(_KEYPOINTS) + 1)]
+_ABSENT, _VISIBLE = (0, 0, 0), 2
 
 
 def coco_document(results: Iterable[PhotoResult], folder: Path) -> Record:
@@ -28,8 +30,9 @@ def coco_document(results: Iterable[PhotoResult], folder: Path) -> Record:
             }
         )
         for hand in photo_record(result)["hands"]:
-            annotations.append({"id": len(annotations) + 1, "image_id": image_id, **_note(hand)})
-    category = {"id": 1, "name": "hand", "keypoints": _KEYPOINTS}
+            note = _note(hand, result.width, result.height)
+            annotations.append({"id": len(annotations) + 1, "image_id": image_id, **note})
+    category = {"id": 1, "name": "hand", "keypoints": _KEYPOINTS, "skeleton": _SKELETON}
     return {
         "info": {"description": "Model-labelled by handloop"},
         "images": images,
@@ -38,7 +41,7 @@ def coco_document(results: Iterable[PhotoResult], folder: Path) -> Record:
     }
 
 
-def _note(hand: Record) -> Record:
+def _note(hand: Record, width: int, height: int) -> Record:
     box = corner_and_size(hand["box"])
     note = {
         "category_id": 1,
@@ -49,6 +52,10 @@ def _note(hand: Record) -> Record:
         "side": hand["side"],
     }
     if hand["landmarks"] is not None:
-        note["keypoints"] = [value for x, y in hand["landmarks"] for value in (x, y, _VISIBLE)]
-        note["num_keypoints"] = len(hand["landmarks"])
+        points = [
+            (x, y, _VISIBLE) if 0 <= x < width and 0 <= y < height else _ABSENT
+            for x, y in hand["landmarks"]
+        ]
+        note["keypoints"] = [value for point in points for value in point]
+        note["num_keypoints"] = len(points) - points.count(_ABSENT)
     return note

@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+import io
 import mimetypes
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
+from handloop.output.interrupts import uninterrupted
+from handloop.output.ledger import Ledger, holds_data
+from handloop.output.whole_file import WholeFile
 from handloop_types import BadInputError
+
+if TYPE_CHECKING:
+    from handloop.output.mp4 import Mp4Writer
 
 STDOUT = Path("-")
 
@@ -38,19 +45,42 @@ def check_destinations(
             raise BadInputError(f"the annotated video's name must end in .mp4, not {video}")
 
 
+def check_replaceable(video: Path | None) -> None:
+    """In `track --render *.mp4`, the shell makes the first video the output."""
+    if video and holds_data(video) and not Ledger.beside(video).owns(video):
+        raise BadInputError(
+            f"{video} exists, and is not known as handloop's own output; "
+            "choose another name, or pass --force to replace it"
+        )
+
+
 @contextmanager
-def open_text(path: Path) -> Iterator[TextIO]:
+def open_text(path: Path, ledger: Ledger | None = None) -> Iterator[TextIO]:
+    """A file is written at once, and holds only whole writes."""
     if path == STDOUT:
         yield sys.stdout
         sys.stdout.flush()
-    else:
-        with with_folder(path).open("w", buffering=1, encoding="utf-8", newline="") as file:
-            yield file
+        return
+    with (
+        (ledger or Ledger.beside(path)).writing(path),
+        io.TextIOWrapper(WholeFile(path), "utf-8", newline="", write_through=True) as file,
+    ):
+        yield file
 
 
-def with_folder(path: Path) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path
+@contextmanager
+def open_video(
+    path: Path, ledger: Ledger | None = None, force: bool = False
+) -> Iterator[Mp4Writer]:
+    from handloop.output.mp4 import Mp4Writer  # loads FFmpeg, which few commands need
+
+    with (ledger or Ledger.beside(path)).writing(path, force), closing(Mp4Writer(path)) as writer:
+        yield writer
+
+
+def write_file(path: Path, data: bytes) -> None:
+    with uninterrupted(), Ledger.beside(path).writing(path), WholeFile(path) as file:
+        file.write(data)
 
 
 def _identity(path: Path) -> Path | tuple[int, int]:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import logging
+import shutil
+import uuid
 from fractions import Fraction
 from pathlib import Path
 
@@ -16,20 +19,33 @@ from av.video.reformatter import (
 )
 
 from handloop.imaging.arrays import Image
+from handloop.output.whole_file import WholeFile
 
 _TICKS_PER_S = 90_000
 _MIN_STEP_TICKS = 90  # players drop a frame that shares its time with another
 _USUAL_STEP_S = 1 / 30
 _MAX_STEP_S = 3600.0  # MP4 cannot hold a frame that lasts many hours
+_FRAGMENTS = {"movflags": "+frag_every_frame+delay_moov+default_base_moof", "flush_packets": "1"}
+
+_log = logging.getLogger("handloop")
+
+
+class _Pending(bytearray):
+    """What the muxer has made. It gets no real file: PyAV crashes after a write that fails."""
+
+    def write(self, data: bytes) -> None:
+        self.extend(data)
 
 
 class Mp4Writer:
-    """The first frame sets the size; a frame of another size is fitted inside, between bars."""
+    """The first frame sets the size; a frame of another size is fitted inside, between bars.
+
+    The file is a fragmented MP4 until it is closed, so it plays wherever the writing stops.
+    """
 
     def __init__(self, path: Path) -> None:
-        self._container = av.open(
-            str(path.absolute()), "w", format="mp4", options={"movflags": "+faststart"}
-        )
+        self._path, self._file, self._pending = path, WholeFile(path), _Pending()
+        self._container = av.open(self._pending, "w", format="mp4", options=_FRAGMENTS)
         self._stream: av.VideoStream | None = None
         self._reformatter = VideoReformatter()
         self._last_time_s: float | None = None
@@ -47,12 +63,23 @@ class Mp4Writer:
             dst_color_range=ColorRange.MPEG,
         )
         frame.pts, frame.time_base = self._advance(time_s), Fraction(1, _TICKS_PER_S)
-        self._container.mux(stream.encode(frame))
+        self._encode(stream, frame)
 
     def close(self) -> None:
-        with self._container:
-            if self._stream is not None:
-                self._container.mux(self._stream.encode(None))
+        with self._file:
+            with self._container:
+                if self._stream is None or self._file.failure:
+                    return
+                self._encode(self._stream, None)
+            self._file.write(self._pending)
+        if self._path.is_file():
+            _put_index_first(self._path.resolve())
+
+    def _encode(self, stream: av.VideoStream, frame: av.VideoFrame | None) -> None:
+        for packet in stream.encode(frame):
+            self._container.mux(packet)
+            self._file.write(bytes(self._pending))
+            self._pending.clear()
 
     def _add_stream(self, first: Image) -> av.VideoStream:
         # Without B-frames a file's duration is right however unevenly its frames are spaced.
@@ -76,6 +103,27 @@ class Mp4Writer:
         self._clock_s += step_s if 0 <= step_s <= _MAX_STEP_S else _USUAL_STEP_S
         self._ticks = max(self._ticks + _MIN_STEP_TICKS, round(self._clock_s * _TICKS_PER_S))
         return self._ticks
+
+
+def _put_index_first(path: Path) -> None:
+    """Copy the fragments into a plain MP4, which every editor opens and players seek in at once."""
+    draft = path.with_name(f".{uuid.uuid4().hex}.mp4")
+    try:
+        with (
+            av.open(str(path)) as source,
+            av.open(str(draft), "w", options={"movflags": "+faststart"}) as copy,
+        ):
+            stream = copy.add_stream_from_template(source.streams.video[0])
+            for packet in source.demux():
+                if packet.size:
+                    packet.stream = stream
+                    copy.mux(packet)
+        shutil.copymode(path, draft)
+        draft.replace(path)
+    except OSError as error:
+        _log.warning("%s is whole, but stays a fragmented MP4: %s", path, error.strerror)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _fitted(image: Image, width: int, height: int) -> Image:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import sys
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from handloop.imaging.arrays import Image
-from handloop.output.destinations import STDOUT, open_text, with_folder
+from handloop.output.destinations import STDOUT, open_text, open_video
 from handloop.output.drawing import Annotator
 from handloop.output.interrupts import uninterrupted
+from handloop.output.ledger import Ledger
 from handloop.output.mp4 import Mp4Writer
 from handloop.output.panels import with_panels
 from handloop.output.tables import CsvWriter, JsonlWriter, MotWriter
@@ -48,15 +49,22 @@ class TrackOutputs:
 class Recorder:
     """Opens its files at the first result, so a run that fails sooner leaves older files alone.
 
+    Args:
+        ledger: Where the files are noted, if not each beside itself.
+        force: Replace any file that has the video's name, and keep no copy.
+
     Attributes:
         frames: How many have been written.
+        degraded: How many of those went without one of a server's services.
         hand_ids: Every hand seen in them.
     """
 
-    def __init__(self, outputs: TrackOutputs) -> None:
-        self.frames = 0
+    def __init__(
+        self, outputs: TrackOutputs, ledger: Ledger | None = None, force: bool = False
+    ) -> None:
+        self.frames = self.degraded = 0
         self.hand_ids: set[int] = set()
-        self._outputs = outputs
+        self._outputs, self._ledger, self._force = outputs, ledger, force
         self._files = ExitStack()
         self._tables: list[_Table] = []
         self._video: Mp4Writer | None = None
@@ -76,6 +84,7 @@ class Recorder:
                 picture = with_panels(picture, image, result, cues)
             self._video.write(picture, result.time_s)
         self.frames += 1
+        self.degraded += bool(result.degraded)
         self.hand_ids.update(hand.id for hand in result.hands)
 
     def __enter__(self) -> Self:
@@ -87,6 +96,7 @@ class Recorder:
 
     def _open(self) -> None:
         for path, writer in self._outputs.tables:
-            self._tables.append(writer(self._files.enter_context(open_text(path))))
+            self._tables.append(writer(self._files.enter_context(open_text(path, self._ledger))))
         if path_to_video := self._outputs.render:
-            self._video = self._files.enter_context(closing(Mp4Writer(with_folder(path_to_video))))
+            video = open_video(path_to_video, self._ledger, self._force)
+            self._video = self._files.enter_context(video)

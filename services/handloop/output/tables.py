@@ -13,6 +13,7 @@ CSV_COLUMNS = (
     *("frame", "time_s", "width", "height", "id", "x0", "y0", "x1", "y1", "score", "side"),
     *("velocity_x", "velocity_y", "arm", "observed", "contour"),
     *(f"landmark_{index}_{axis}" for index in range(21) for axis in "xy"),
+    "degraded",
 )
 
 
@@ -23,20 +24,25 @@ class JsonlWriter:
         self._file = file
 
     def write(self, result: FrameResult) -> None:
-        print(json.dumps(frame_record(result)), file=self._file)
+        self._file.write(json.dumps(frame_record(result)) + "\n")
 
 
 class MotWriter:
-    """MOTChallenge's 2D format, in which frames and pixels count from 1."""
+    """MOTChallenge's 2D format, in which frames and pixels count from 1.
+
+    Its last column, which 2D scoring does not read, is 1 in a degraded frame.
+    """
 
     def __init__(self, file: TextIO) -> None:
         self._file = file
 
     def write(self, result: FrameResult) -> None:
+        degraded = 1 if result.degraded else -1
         for hand in result.hands:
             x, y, width, height = corner_and_size(hand.box)
             box = f"{x + 1:.2f},{y + 1:.2f},{width:.2f},{height:.2f}"
-            print(f"{result.frame + 1},{hand.id},{box},{hand.score:.4f},-1,-1,-1", file=self._file)
+            row = f"{result.frame + 1},{hand.id},{box},{hand.score:.4f},-1,-1,{degraded}"
+            self._file.write(row + "\n")
 
 
 class CsvWriter:
@@ -53,6 +59,7 @@ class CsvWriter:
             row["x0"], row["y0"], row["x1"], row["y1"] = hand["box"]
             row["velocity_x"], row["velocity_y"] = hand["velocity"]
             row["observed"] = int(hand["observed"])
+            row["degraded"] = " ".join(result.degraded)
             row["contour"] = " ".join(f"{x} {y}" for x, y in hand["contour"] or ())
             for index, point in enumerate(hand["landmarks"] or ()):
                 row[f"landmark_{index}_x"], row[f"landmark_{index}_y"] = point

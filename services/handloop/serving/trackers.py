@@ -13,6 +13,7 @@ from handloop.serving.upstream import Upstream
 from handloop.tracking.tracker import Tracker
 from handloop_client.connection import Connection, Tls, read_token
 from handloop_protos.gestures import gesture_settings_from_message
+from handloop_protos.limits import LONGEST_WAIT_S
 from handloop_protos.v1.detection_pb2_grpc import DetectionServiceStub
 from handloop_protos.v1.flow_pb2 import FlowRequest
 from handloop_protos.v1.flow_pb2_grpc import FlowServiceStub
@@ -20,7 +21,6 @@ from handloop_protos.v1.tracking_pb2 import OpenSession
 from handloop_types import BadInputError
 
 FLOW_SHARE = 1 / 3  # of a frame's deadline; detection has the rest
-LONGEST_WAIT_S = 60.0
 
 
 class Trackers:
