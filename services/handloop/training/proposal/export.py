@@ -21,6 +21,7 @@ class _Shipped(nn.Module):
         super().__init__()
         self.network = copy.deepcopy(network)
         head = self.network.head
+        head.out_channels = SHIPPED_CHANNELS
         head.weight = nn.Parameter(head.weight[:SHIPPED_CHANNELS])
         head.bias = nn.Parameter(head.bias[:SHIPPED_CHANNELS])
 

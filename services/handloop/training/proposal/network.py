@@ -64,8 +64,11 @@ class Network(nn.Module):
         middle = _merged(middle, self.from_32(self.to_32(middle)))
         fine = _merged(fine, self.from_16(middle))
         cells = self.head(self.from_8(fine)).float()
-        score, box, turn_side_face, face_box, rest = cells.tensor_split([1, 5, 9, 13], dim=1)
-        return torch.cat([score, _corners(box), turn_side_face, _corners(face_box), rest], dim=1)
+        # An exported net has no landmarks. `tensor_split` would export as a loop.
+        landmarks = self.head.out_channels - SHIPPED_CHANNELS
+        parts = list(cells.split([1, 4, 4, 4, landmarks][: 5 if landmarks else 4], dim=1))
+        parts[1], parts[3] = _corners(parts[1]), _corners(parts[3])
+        return torch.cat(parts, dim=1)
 
 
 def _stage(inputs: int, width: int) -> nn.Sequential:

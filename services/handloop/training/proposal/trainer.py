@@ -38,7 +38,7 @@ SAVE_EVERY_STEPS = 5000
 # keep the net from leaning on the borders that every cell of a small crop can see.
 BATCH_SHAPES = ((128, 26), (96, 40), (128, 26), (160, 16), (128, 26), (96, 40), (224, 9))
 MINE_EVERY_STEPS, MINING_SHAPE = 5, (192, 16)
-LEARNING_RATE, WEIGHT_DECAY = 2.5e-3, 0.03
+LEARNING_RATE, WEIGHT_DECAY = 1.4e-3, 0.04
 WARM_UP_STEPS, DECAY_SHARE = 100, 0.35
 AVERAGE_OVER_STEPS = 300
 NORM_BATCHES = 4 * len(BATCH_SHAPES)
