@@ -10,7 +10,7 @@ import signal
 import socket
 import subprocess
 import sys
-import threading
+import time
 from contextlib import ExitStack
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -84,12 +84,13 @@ class Cluster:
         return self._ports[name, port]
 
 
-def run(cluster: Cluster, stop: threading.Event) -> None:
+def run(cluster: Cluster, signals: list[int]) -> None:
     """Start them one by one, so that each kernel is compiled once, and stop them in reverse."""
     running: dict[str, subprocess.Popen[bytes]] = {}
 
     def goes_on() -> bool:
-        stopping = stop.wait(0.2)
+        time.sleep(0.2)
+        stopping = bool(signals)
         for name, process in running.items():
             if process.poll() is not None and not stopping:
                 sys.exit(f"{name} ended with status {process.returncode}, so the cluster stops")
@@ -139,10 +140,10 @@ def main() -> None:
         sys.exit("redis-server is not installed; on Debian, `apt install redis-server`")
     make_secrets(args.secrets)
     args.data.mkdir(mode=0o700, parents=True, exist_ok=True)
-    stop = threading.Event()
+    signals: list[int] = []  # a handler that set an Event could deadlock on its lock
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: stop.set())
-    run(Cluster(args.secrets.resolve(), args.data.resolve(), args.any_ports), stop)
+        signal.signal(number, lambda got, _: signals.append(got))
+    run(Cluster(args.secrets.resolve(), args.data.resolve(), args.any_ports), signals)
 
 
 if __name__ == "__main__":

@@ -3,21 +3,27 @@
 from __future__ import annotations
 
 import argparse
-import contextlib
 import dataclasses
 import gc
 import logging
+import os
 import signal
 import sys
-import threading
+import time
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pythonjsonlogger.json import JsonFormatter
 
 from handloop.cli.environment import default_from_environment
 from handloop.cli.options import add_model_options, chosen_profile
 from handloop.serving.settings import SERVICES, ServerSettings
+
+if TYPE_CHECKING:
+    from handloop.serving.server import Server
+
+_STOP_SIGNALS = signal.SIGINT, signal.SIGTERM
+_POLL_S = 0.1
 
 # Each is a field of ServerSettings: its type, what stands for it in the help, and the help.
 _OPTIONS: dict[str, tuple[Any, str, str]] = {
@@ -69,19 +75,37 @@ def run(args: argparse.Namespace) -> None:
     args.profile = chosen_profile(args)
     given = {field.name: getattr(args, field.name) for field in dataclasses.fields(ServerSettings)}
     settings = ServerSettings(**given)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with contextlib.suppress(KeyboardInterrupt):
-        _serve(settings, args.log_format or ("text" if sys.stderr.isatty() else "json"))
+    stop = _Stop()
+    before = {number: signal.signal(number, stop.ask) for number in _STOP_SIGNALS}
+    try:
+        _serve(settings, args.log_format or ("text" if sys.stderr.isatty() else "json"), stop)
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, signal.SIG_IGN if stop.asked else handler)
     _log.info("Stopped")
 
 
-def _serve(settings: ServerSettings, log_format: str) -> None:
+@dataclasses.dataclass
+class _Stop:
+    """The signal handler. It neither raises nor takes a lock, since it may run anywhere."""
+
+    server: Server | None = None
+    asked: bool = False
+
+    def ask(self, *_: object) -> None:
+        if not (self.server and self.server.warm):
+            os._exit(0)  # there is nothing to store yet, and a compiler cannot be interrupted
+        self.asked = True
+
+
+def _serve(settings: ServerSettings, log_format: str, stop: _Stop) -> None:
     # These load numba and OpenCV, which --help does not need.
     from handloop.imaging.threads import use_one_thread
     from handloop.serving.server import Server
 
     use_one_thread()
     with Server(settings) as server:
+        stop.server = server
         for handler in _log.handlers if log_format == "json" else ():
             handler.setFormatter(JsonFormatter(["levelname", "name", "message"], timestamp=True))
         where = {"address": str(server.address), "metrics": str(server.metrics_address or "")}
@@ -90,10 +114,6 @@ def _serve(settings: ServerSettings, log_format: str) -> None:
         )
         server.warm_up()
         gc.freeze()  # or each full collection would stop every frame to walk the compiler's objects
-        # From here a signal only asks, so that a second one cannot interrupt the saving.
-        stop = threading.Event()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: stop.set())
         _log.info("Ready")
-        while not stop.wait(1):
-            pass
+        while not stop.asked:
+            time.sleep(_POLL_S)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -18,12 +19,20 @@ _log = logging.getLogger(__name__)
 
 
 class Gate(grpc.ServerInterceptor):
+    """Sees every call first.
+
+    Attributes:
+        poller: gRPC's polling thread, once a call has come. gRPC itself does not name it.
+    """
+
     def __init__(self, tokens: Tokens, metrics: Metrics) -> None:
         self._tokens, self._metrics = tokens, metrics
+        self.poller: threading.Thread | None = None
 
     def intercept_service(
         self, continuation: Callable[[Any], Any], handler_call_details: grpc.HandlerCallDetails
     ) -> Any:
+        self.poller = threading.current_thread()
         handler = continuation(handler_call_details)
         # Probes have no token, and health gives nothing away.
         if handler is None or handler_call_details.method.startswith(f"/{health.SERVICE_NAME}/"):

@@ -69,10 +69,12 @@ class MetricsServer:
         except OSError as error:
             raise BadInputError(f"cannot serve metrics on {address}: {error.strerror}") from error
         self.address = Address(address.host, self._http.server_port)
-        threading.Thread(target=self._http.serve_forever, args=(0.1,), daemon=True).start()
+        self._thread = threading.Thread(target=self._http.serve_forever, args=(0.1,), daemon=True)
+        self._thread.start()
 
     def stop(self) -> None:
         self._http.shutdown()
+        self._thread.join()
         self._http.server_close()
 
 

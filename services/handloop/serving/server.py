@@ -71,9 +71,11 @@ class Server:
             self._first_tracker = Tracker(settings.profile, models=settings.models)
         self._streams = Streams(settings.max_sessions, settings.idle_s, self.metrics)
         threads = KINDS * (settings.max_sessions + SPARE) + _SPARE_THREADS
+        self._pool = ThreadPoolExecutor(threads, "handloop-serve")
+        self._gate = Gate(self._tokens, self.metrics)
         self._server = grpc.server(
-            ThreadPoolExecutor(threads, "handloop-serve"),
-            interceptors=[Gate(self._tokens, self.metrics)],
+            self._pool,
+            interceptors=[self._gate],
             options=_OPTIONS,
             maximum_concurrent_rpcs=threads,  # refuse a call rather than queue it behind streams
         )
@@ -81,7 +83,7 @@ class Server:
         self._closing = ExitStack()
         with self._closing:
             self.metrics_address = self._serve_metrics(settings.metrics)
-            self._closing.callback(lambda: self._server.stop(_STOP_GRACE_S).wait())
+            self._closing.callback(self._stop_grpc)
             self._closing.callback(self._streams.stop)
             self._add_services()
             self._set_health(health_pb2.HealthCheckResponse.NOT_SERVING)
@@ -103,6 +105,11 @@ class Server:
         self._streams.warm.set()
         self._set_health(health_pb2.HealthCheckResponse.SERVING)
 
+    @property
+    def warm(self) -> bool:
+        """Until it is, no frame has been tracked."""
+        return self._streams.warm.is_set()
+
     def stop(self) -> None:
         """Say so, store every session, and then tell the streams to go elsewhere."""
         self._health.enter_graceful_shutdown()
@@ -114,6 +121,18 @@ class Server:
 
     def __exit__(self, *_: object) -> None:
         self.stop()
+
+    def _stop_grpc(self) -> None:
+        """Leave no daemon thread running, here or in any other part of the server.
+
+        Python ends a daemon thread wherever it is when the process exits, and inside a C++
+        destructor that aborts the process. gRPC's polling thread is one: it reports the stop, and
+        only then drops the last call's callbacks, and with them a tracker's OpenVINO requests.
+        """
+        self._server.stop(_STOP_GRACE_S).wait()
+        self._pool.shutdown()
+        if self._gate.poller:
+            self._gate.poller.join()
 
     def _add_services(self) -> None:
         settings, server = self._settings, self._server

@@ -66,14 +66,15 @@ class Stream(Generic[Item]):
                     drops = bool(live and live(request)) if index == 0 else drops
             self.mailbox.finish()
 
-        threading.Thread(target=pump, name="handloop-read", daemon=True).start()
+        threading.Thread(target=pump, name="handloop-read", daemon=False).start()
 
     def end(self, refusal: Refusal) -> None:
         self.mailbox.fail(refusal)
         # A handler that is stuck writing to a client that does not read never sees that.
         cancel = threading.Timer(_CANCEL_AFTER_S, self._context.cancel)
-        cancel.daemon = True
+        cancel.daemon = False
         cancel.start()
+        when_done(self._context, cancel.cancel)
 
 
 class Streams:

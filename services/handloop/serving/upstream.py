@@ -43,7 +43,7 @@ class Upstream:
         self._used: Call | None = None
         self._wait_s, self._status = wait_s, grpc.StatusCode.DEADLINE_EXCEEDED
         self._tried, self._closed = threading.Event(), threading.Event()
-        threading.Thread(target=self._run, name=f"handloop-{service}", daemon=True).start()
+        threading.Thread(target=self._run, name=f"handloop-{service}", daemon=False).start()
 
     def ask(self, request: Callable[[bool], object]) -> Any:
         """The response, or None. `request` is told whether this is a stream's first."""

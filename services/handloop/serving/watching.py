@@ -32,15 +32,16 @@ class Watchers:
         self._lock = threading.Lock()
         self._origin = uuid.uuid4().bytes  # in front of each message, to know our own
         self._outbox: Queue[tuple[SessionKey, FrameResult] | None] = Queue(_OUTBOX)
+        self._publisher = threading.Thread(target=self._publish, args=(client,), daemon=True)
         if client is not None:
-            threading.Thread(target=self._publish, args=(client,), daemon=True).start()
+            self._publisher.start()
 
     def add(self, key: SessionKey, stream: Stream[FrameResult]) -> None:
         with self._lock:
             self._streams[key].add(stream)
         if self._client is not None:
             arguments = self._client, key, stream
-            threading.Thread(target=self._relay, args=arguments, daemon=True).start()
+            threading.Thread(target=self._relay, args=arguments, daemon=False).start()
 
     def remove(self, key: SessionKey, stream: Stream[FrameResult]) -> None:
         with self._lock:
@@ -60,6 +61,7 @@ class Watchers:
     def stop(self) -> None:
         if self._client is not None:
             self._outbox.put(None)
+            self._publisher.join()
 
     def _publish(self, client: redis.Redis) -> None:
         unheard: TTLCache[SessionKey, bool] = TTLCache(2**16, _PROBE_S)
