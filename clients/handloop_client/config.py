@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import difflib
 import os
+import re
 import tomllib
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import inspect
@@ -15,6 +16,13 @@ from handloop_client.files import check_file
 from handloop_types import BadInputError
 
 Config = TypeVar("Config")
+
+# What a word processor, a web page or Windows puts in a line, and TOML's errors do not name.
+_SLIPS = {
+    r"[^\S \t\r]|[\u200b\ufeff]": "the line holds a non-breaking or invisible space; retype it",
+    r"[\u2018\u2019\u201c\u201d]": "the line holds curly quotes; use straight ones",
+    r'"[^"]*\\': "put a path with backslashes in single quotes",
+}
 
 
 def load_config(
@@ -31,9 +39,19 @@ def load_config(
         BadInputError: Names the file, and the line or the key.
     """
     path = Path(path)
+    text = read_toml(path)
+    try:
+        return parse_config(text, kind, newest_format, path.parent)
+    except BadInputError as error:
+        raise BadInputError(f"{path}: {error}") from None
+
+
+def read_toml(path: Path) -> str:
+    """A file's text, with its own line ends, once it is known to be TOML."""
     check_file(path)
     try:
-        return parse_config(path.read_text("utf-8-sig"), kind, newest_format, path.parent)
+        _parse(text := path.read_bytes().decode("utf-8-sig"))
+        return text
     except OSError as error:
         fault = f"it cannot be read: {error.strerror}"
     except UnicodeDecodeError:
@@ -56,25 +74,37 @@ def parse_config(
             raise TypeError("Expected a path in quotes")
         return folder / os.path.expanduser(value)
 
+    table = _parse(text)
     try:
-        table = tomllib.loads(text)
         found = table.get("format")
         if newest_format and isinstance(found, int) and found > newest_format:
             raise BadInputError(
                 f"`format` is {found}, and this release reads up to {newest_format}; "
                 "upgrade handloop"
             )
-        _check_keys(table, inspect.type_info(kind), "")
+        _check(table, inspect.type_info(kind), "")
         return msgspec.convert(table, kind, dec_hook=to_path)
     except (msgspec.ValidationError, BadInputError) as error:
         fault = str(error).replace("`$.", "`")
-    except (ValueError, RecursionError) as error:  # also a huge number, or very deep brackets
-        fault = f"it is not valid TOML: {error}"
     raise BadInputError(fault)
 
 
-def _check_keys(value: object, kind: inspect.Type, place: str) -> None:
-    """msgspec passes over a dataclass's unknown keys, so a misspelt one would keep its default."""
+def _parse(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:  # also a huge number, or very deep brackets
+        fault = f"it is not valid TOML: {error}"
+    place = re.search(r"at line ([0-9]+)", fault)
+    line = text.split("\n")[int(place[1]) - 1 if place else -1]
+    hint = next((f"; {hint}" for slip, hint in _SLIPS.items() if re.search(slip, line)), "")
+    raise BadInputError(fault + hint)
+
+
+def _check(value: object, kind: inspect.Type, place: str) -> None:
+    """msgspec passes over a dataclass's unknown keys, so a misspelt one would keep its default.
+
+    Nor does it say which words a `Literal` allows.
+    """
     match kind, value:
         case inspect.DataclassType(), dict():
             fields = {field.name: field.type for field in kind.fields}
@@ -85,17 +115,20 @@ def _check_keys(value: object, kind: inspect.Type, place: str) -> None:
                     known = f"the keys here are {', '.join(fields)}"
                     hint = f"did you mean `{near[0]}`?" if near else known
                     raise BadInputError(f"unknown key `{where}`; {hint}")
-                _check_keys(item, fields[key], where)
+                _check(item, fields[key], where)
         case inspect.CollectionType(item_type=inspect.DataclassType()), dict():
             raise BadInputError(f"`{place}` is a list of tables; head each with [[{place}]]")
         case inspect.CollectionType(), list():
             for index, item in enumerate(value):
-                _check_keys(item, kind.item_type, f"{place}[{index}]")
+                _check(item, kind.item_type, f"{place}[{index}]")
         case inspect.DictType(), dict():
             for key, item in value.items():
-                _check_keys(item, kind.value_type, f"{place}.{key}")
+                _check(item, kind.value_type, f"{place}.{key}")
+        case inspect.LiteralType(), str() if value not in kind.values:
+            allowed = " or ".join(f'"{word}"' for word in kind.values)
+            raise BadInputError(f"`{place}` cannot be {value!r:.80}; in quotes it may be {allowed}")
         case inspect.UnionType(), _:
             for option in kind.types:
-                _check_keys(value, option, place)
+                _check(value, option, place)
         case inspect.Metadata(), _:
-            _check_keys(value, kind.type, place)
+            _check(value, kind.type, place)

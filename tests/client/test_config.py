@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import pytest
 
@@ -10,6 +11,7 @@ from handloop_client.config import load_config
 @dataclass(frozen=True)
 class Lens:
     pitch: float = 1.0
+    material: Literal["glass", "acrylic"] = "glass"
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,10 @@ def test_a_file_saved_on_windows_loads(tmp_path):
         ('[panel]\nname="a"', "[[panel]]"),
         ("picture = 3", "a path in quotes - at `picture`"),
         ("\npicture = a.png", "line 2"),
+        ('\npicture =\xa0"a.png"\n', "line 2, column 10); the line holds a non-breaking"),
+        ("picture = \u201ca.png\u201d", "curly quotes"),
+        ('picture = "C:\\Users\\a.png"', "single quotes"),
+        ('[[panel]]\nname="a"\nlens.material="Glass"', 'may be "acrylic" or "glass"'),
     ],
 )
 def test_a_fault_is_named_with_its_place(tmp_path, text, fault):

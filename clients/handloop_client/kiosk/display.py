@@ -15,7 +15,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from handloop_client.client import Client
-from handloop_client.files import check_file
+from handloop_client.config import read_toml
 from handloop_types import BadInputError
 
 Calibration = Mapping[str, float]
@@ -87,8 +87,7 @@ class Display:
                     + ", ".join(shipped)
                 )
             return tomlkit.parse(shipped[self._name])
-        check_file(self._path)
         try:
-            return tomlkit.parse(self._path.read_bytes().decode("utf-8-sig"))
-        except (TOMLKitError, UnicodeDecodeError) as error:
+            return tomlkit.parse(read_toml(self._path))
+        except TOMLKitError as error:
             raise BadInputError(f"{self._path} is not valid TOML: {error}") from error
