@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import logging
 import os
+import re
 import sys
 import warnings
 from collections.abc import Mapping, Sequence
@@ -12,6 +13,7 @@ from importlib import import_module
 from importlib.metadata import version
 from typing import NamedTuple, NoReturn
 
+from handloop_client.sources.names import printable
 from handloop_types import HandloopError
 
 
@@ -28,13 +30,15 @@ CLIENT_COMMANDS = {
     "kiosk": Command("handloop_client.kiosk.command", "serve a page that gestures control"),
 }
 
-FAILED, MISUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
+FAILED, MISUSED, TAKEN_OVER, INTERRUPTED, PIPE_CLOSED = 1, 2, 3, 130, 141
 
 _log = logging.getLogger("handloop")
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        # argparse quotes what it does not expect, which may be a camera's URL.
+        message = re.sub(r"\w+://[^\s']+", lambda url: printable(url[0]), message)
         self.exit(MISUSED, f"{self.prog}: error: {message} (see `{self.prog} --help`)\n")
 
 

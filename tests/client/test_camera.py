@@ -1,16 +1,19 @@
+import os
 import re
+import signal
 import subprocess
 import sys
 import threading
 import tomllib
 import urllib.request
 from concurrent.futures import Future
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from queue import SimpleQueue
 from types import SimpleNamespace
 
 import numpy as np
+import psutil
 import pytest
 from processes import eventually, free_port
 from streams import PASSWORD, Camera
@@ -68,6 +71,75 @@ def test_it_outlasts_a_server_that_is_late_and_then_restarts(server, monkeypatch
                     running.warm_up()
                     grows(status.server)
     assert status.source.failures == 0
+
+
+def test_the_camera_that_loses_its_name_stops_and_says_why_and_the_others_go_on(server, caplog):
+    with Camera().start() as camera:
+        twin, other = (CameraSettings(name, camera.url, idle_fps=30) for name in ("twin", "other"))
+        with running_agent(AgentSettings((twin, other), str(server.address))) as (loser, bystander):
+            grows(loser.server)
+            with running_agent(AgentSettings((twin,), str(server.address))) as [winner]:
+                eventually(lambda: loser.taken_over)
+                grows(winner.server, by=20)
+                grows(bystander.server)
+    assert winner.server.failures == bystander.server.failures == 0
+    assert [loser.values()[key] for key in ("taken_over", "source_up", "server_up")] == [1, 0, 0]
+    assert caplog.text.count("twin: another stream has taken the session") == 1
+
+
+def test_the_session_is_closed_while_its_camera_is_dead(server, monkeypatch):
+    opened, open_session = [], Client.session
+
+    @contextmanager
+    def counted(*arguments, **options):
+        with open_session(*arguments, **options) as session:
+            opened.append(session)
+            yield session
+        opened.remove(session)
+
+    monkeypatch.setattr(Client, "session", counted)
+    with Camera().start() as camera:
+        settings = AgentSettings((CameraSettings("dead", camera.url),), str(server.address))
+        with running_agent(settings) as [status]:
+            grows(status.server)
+            camera.mood = "dying"
+            eventually(lambda: not opened)
+            camera.mood = "well"
+            grows(status.server)
+    assert status.server.failures == 0
+
+
+def test_a_deleted_session_is_opened_again(server):
+    with Camera().start() as camera, Client(str(server.address)) as client:
+        settings = AgentSettings((CameraSettings("gone", camera.url),), str(server.address))
+        with running_agent(settings) as [status]:
+            grows(status.server)
+            client.delete_session("gone")
+            eventually(lambda: status.server.failures)
+            grows(status.server)
+    assert not status.taken_over
+
+
+@pytest.mark.parametrize("command", ["camera", "kiosk"])
+def test_a_command_that_loses_its_session_ends_and_systemd_leaves_it(server, tmp_path, command):
+    name, address, held = f"lost-{command}", str(server.address), []
+    before = signal.getsignal(signal.SIGTERM)
+
+    def take_over():
+        eventually(lambda: name in client.list_sessions())
+        held.append(client.session(name))
+
+    with Camera().start() as camera, Client(address) as client:
+        (config := tmp_path / "a.toml").write_text(
+            f'server = "{address}"\n[[camera]]\nname = "{name}"\nsource = "{camera.url}"\n'
+        )
+        words = [camera.url, f"--server={address}", f"--session={name}", "--port=0"]
+        (rival := threading.Thread(target=take_over, daemon=True)).start()
+        status = main([command, *([str(config)] if command == "camera" else words)])
+        signal.signal(signal.SIGTERM, before)
+        rival.join()
+    unit = (ROOT / "deploy/systemd/handloop-camera.service").read_text()
+    assert status == 3 and f"RestartPreventExitStatus={status}\n" in unit
 
 
 def test_a_slow_link_gets_one_frame_at_a_time_and_then_the_newest():
@@ -131,9 +203,12 @@ def test_the_command_sends_scaled_frames_serves_metrics_and_stops_cleanly(server
                 result = next(iter(client.watch("door")))
                 direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
                 page = direct.open(url).read().decode()
+                # The system may hand a signal to any thread. Linux prefers the one that is named.
+                threads = [thread.id for thread in psutil.Process(agent.pid).threads()]
+                os.kill(threads[1] if sys.platform == "linux" else agent.pid, signal.SIGTERM)
+                log = agent.communicate(timeout=60)[1]
             finally:
-                agent.terminate()
-            log = agent.stderr.read()
+                agent.kill()
     assert (agent.returncode, result.width, result.height) == (0, 80, 60)
     assert 'handloop_camera_source_up{camera="door"} 1' in page
     assert 'handloop_camera_last_frame_age_seconds{camera="door"}' in page
@@ -143,6 +218,7 @@ def test_the_command_sends_scaled_frames_serves_metrics_and_stops_cleanly(server
 @pytest.mark.parametrize(
     ("text", "fault"),
     [
+        (f'server = "rtsp://cam/{PASSWORD}"\n' + ONE_CAMERA, "a URL goes in a camera's"),
         (ONE_CAMERA * 2, "two cameras are named a"),
         ('metrics = "0.0.0.0:9101"\n' + ONE_CAMERA, "public_metrics = true"),
         (ONE_CAMERA + "fps = nan", "camera[0].fps"),
@@ -159,9 +235,36 @@ def test_a_bad_file_gets_one_line(tmp_path, capsys, text, fault):
     assert line.startswith("handloop-client: error: ") and fault in line and PASSWORD not in line
 
 
-def test_the_example_file_is_valid(capsys):
+def test_a_url_in_the_wrong_place_is_not_repeated(capsys):
+    with pytest.raises(SystemExit):
+        main(["camera", "a.toml", f"rtsp://cam/{PASSWORD}"])
+    assert "unrecognized arguments: rtsp://cam/*** " in capsys.readouterr().err
+
+
+def test_check_names_every_source_that_is_missing_or_no_video(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    encode(tmp_path / "good.mp4", noise(2))
+    Path("words.mp4").write_text("Some words.")
+    sources = {
+        "good": "'good.mp4'",
+        "file": "'gone.mp4'",
+        "text": "'words.mp4'",
+        "glob": "'*.png'",
+        "webcam": 987,
+        "trust": "'https://127.0.0.1/a'\nca_file = 'gone.pem'",
+    }
+    tables = [f"[[camera]]\nname = '{name}'\nsource = {text}\n" for name, text in sources.items()]
+    Path("a.toml").write_text("".join(tables))
+    assert main(["camera", "a.toml", "--check"]) == 1
+    out, errors = capsys.readouterr()
+    assert out == "good: good.mp4 -> localhost:50051\n"
+    assert [line.partition(": error: ")[0] for line in errors.splitlines()] == list(sources)[1:]
+
+
+def test_the_example_file_is_valid(capsys, monkeypatch):
+    monkeypatch.setattr("handloop_client.camera.command.find_webcam", lambda _: None)
     assert main(["camera", str(ROOT / "deploy/systemd/camera.toml"), "--check"]) == 0
-    assert "lobby: rtsp://camera.example/stream1" in capsys.readouterr().out
+    assert "lobby: rtsp://camera.example/*** (not contacted)" in capsys.readouterr().out
 
 
 def test_the_client_package_agrees_with_the_whole_and_has_every_name():

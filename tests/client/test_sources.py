@@ -1,18 +1,16 @@
-import ssl
+import time
 import traceback
 from itertools import islice
-from types import SimpleNamespace
 
+import av
 import cv2
 import numpy as np
 import PIL.Image
 import pytest
-import trustme
-from streams import PASSWORD, Camera
+from streams import PASSWORD, Camera, RtspCamera
 from test_video import encode, noise, read
 
-from handloop_client import BadInputError, DamagedVideoError, Video
-from handloop_client.sources.live import webcam_input
+from handloop_client import BadInputError, DamagedVideoError, HandloopError, Video
 from handloop_client.sources.names import kind_of, printable
 
 
@@ -67,28 +65,23 @@ def test_an_existing_file_is_a_file_whatever_its_name(tmp_path, monkeypatch, nam
         assert (video.name, list(map(str, video.files)), len(list(video))) == (name, [name], 2)
 
 
-def test_each_platform_has_its_own_way_to_a_webcam(monkeypatch):
-    devices = [("mic", "audio"), ("front", "video"), ("back", "video")]
-    found = [SimpleNamespace(name=name, media_types=[kind]) for name, kind in devices]
-    monkeypatch.setattr("av.device.enumerate_input_devices", lambda _: found)
-    assert kind_of("1") == kind_of("/dev/video1") == "webcam"
-    assert webcam_input("1", "linux")[:2] == ("/dev/video1", "v4l2")
-    assert webcam_input("1", "darwin")[:2] == ("1:none", "avfoundation")
-    assert webcam_input("1", "win32")[:2] == ("video=back", "dshow")
-    with pytest.raises(BadInputError, match="no webcam 2"):
-        webcam_input("2", "win32")
-
-
 @pytest.mark.parametrize(
     ("source", "shown"),
     [
-        ("rtsp://me:secret@cam:554/a", "rtsp://cam:554/a"),
-        ("rtsp://me:s@e/c#ret@cam/a", "rtsp://cam/a"),
-        ("rtsp://cam/user=me&password=secret", "rtsp://cam/user=***"),
-        ("http://cam/a?token=secret", "http://cam/a?***"),
+        ("rtsp://me:secret@cam:554/a", "rtsp://cam:554/***"),
+        ("rtsp://me:se@cret@[::1]:554", "rtsp://[::1]:554"),
+        ("rtsps://cam:7441/secret", "rtsps://cam:7441/***"),
+        ("https://cam/live/key@secret/a.m3u8", "https://***"),
+        ("rtsp://me:secret/a", "rtsp://***"),
+        ("rtsp://me:s@e/c#ret@cam/a", "rtsp://***"),
+        ("rtsp://cam/user=me&password=secret", "rtsp://cam/***"),
+        ("http://cam/a?token=secret", "http://cam/***"),
         ("http://cam/a?pwd=very@secret", "http://***"),
-        ("rtsp:/me:secret@cam/a", "cam/a"),
-        ("me:secret@cam/a", "cam/a"),
+        ("rtsp:/me:secret@cam/a", "***"),
+        ("me:secret@cam/a", "cam/***"),
+        ("cam:554/secret", "cam:554/***"),
+        ("10.0.0.5/secret", "10.0.0.5/***"),
+        ("rtsp//cam/secret", "rtsp/***"),
     ],
 )
 def test_a_printed_url_holds_no_secret(source, shown):
@@ -105,7 +98,7 @@ def test_a_wrong_url_is_refused_without_its_password(start):
 def test_a_stream_gives_its_frames_until_it_stalls():
     with Camera().start() as camera, Video(camera.url, timeout_s=1) as video:
         assert (video.live, video.frame_count, video.files) == (True, None, ())
-        assert video.name == f"http://{camera.place}?***"
+        assert video.name == f"http://{camera.place}/***"
         assert [frame.image.shape for frame in islice(video, 3)] == [(120, 160, 3)] * 3
         camera.mood = "stalled"
         with pytest.raises(DamagedVideoError, match="no frame came for 1 s") as caught:
@@ -134,13 +127,49 @@ def test_a_file_over_http_is_not_live(tmp_path):
             assert (video.live, video.frame_count, len(list(video))) == (False, 12, 12)
 
 
-def test_https_needs_a_trusted_certificate(tmp_path, monkeypatch):
-    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.issue_cert("127.0.0.1").configure_cert(tls)
-    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
-    with Camera(tls=tls).start() as camera:
-        with pytest.raises(BadInputError, match="cannot be opened"):
-            Video(camera.url)
-        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
-        with Video(camera.url) as video:
-            assert next(iter(video)).image.shape == (120, 160, 3)
+def test_rtsp_is_live(tmp_path):
+    recording = encode(tmp_path / "a.ts", noise(40)).read_bytes()
+    with RtspCamera(recording).start() as camera, Video(camera.url) as video:
+        assert video.live and len(list(islice(video, 5))) == 5
+
+
+def test_raw_motion_jpeg_is_known_by_a_name_that_is_not_printed():
+    with Camera().start() as camera:
+        camera.recording = cv2.imencode(".jpg", camera.image)[1].tobytes() * 3
+        assert len(read(f"{camera.root}/video.mjpg?a=b")) == 3
+
+
+def playlist(folder, ended):
+    """Three segments of six frames, at 10 a second."""
+    options = {"hls_time": "0.6", "hls_flags": "" if ended else "omit_endlist"}
+    path = folder / "live.m3u8"
+    with av.open(str(path), "w", options={k: v for k, v in options.items() if v}) as container:
+        stream = container.add_stream("libx264", 10, {"g": "6", "tune": "zerolatency"})
+        stream.width, stream.height = 64, 48
+        for image in noise(18):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(image, "bgr24")))
+        container.mux(stream.encode(None))
+    return path
+
+
+def test_live_hls_is_live_and_comes_at_its_own_speed_not_a_segment_at_once(tmp_path):
+    with Camera().start() as camera:
+        camera.folder = playlist(tmp_path, ended=False).parent
+        with Video(f"{camera.root}/live.m3u8") as video:
+            assert (video.live, video.frame_count) == (True, None)
+            started_s = time.monotonic()
+            times_s = [frame.time_s for frame in islice(video, 4)]
+            assert time.monotonic() - started_s >= 0.29
+    assert times_s == pytest.approx([0, 0.1, 0.2, 0.3])
+
+
+def test_a_playlist_with_an_end_is_a_recording(tmp_path):
+    with Camera().start() as camera:
+        camera.folder = playlist(tmp_path, ended=True).parent
+        with Video(f"{camera.root}/live.m3u8") as video:
+            assert (video.live, len(list(video))) == (False, 18)
+
+
+def test_a_playlist_on_disk_that_stops_growing_is_not_waited_on_for_ever(tmp_path):
+    with pytest.raises(HandloopError, match=r"0\.5 s"):
+        list(Video(playlist(tmp_path, ended=False), timeout_s=0.5))

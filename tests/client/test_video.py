@@ -11,7 +11,7 @@ from handloop_client import BadInputError, DamagedVideoError, Video
 CODECS = {".mp4": "libx264", ".mkv": "libx264", ".avi": "mpeg4", ".webm": "libvpx"}
 
 
-def encode(path, images, times_ms=None, rotation=0, aspect=None, sound_s=0):
+def encode(path, images, times_ms=None, rotation=0, flip=False, aspect=None, sound_s=0):
     options = {"movflags": "+faststart"} if path.suffix == ".mp4" else {}
     with av.open(str(path), "w", options=options) as container:
         stream = container.add_stream(CODECS.get(path.suffix, "mpeg2video"), rate=10)
@@ -19,8 +19,8 @@ def encode(path, images, times_ms=None, rotation=0, aspect=None, sound_s=0):
         sound = container.add_stream("aac", rate=8000, layout="mono") if sound_s else None
         if times_ms:
             stream.codec_context.time_base = Fraction(1, 1000)
-        if rotation:
-            stream.set_display_rotation(rotation)
+        if rotation or flip:
+            stream.set_display_rotation(rotation, hflip=flip)
         if aspect:
             stream.codec_context.sample_aspect_ratio = aspect
         for index, image in enumerate(images):
@@ -51,17 +51,30 @@ def test_frames_keep_their_own_times_counted_from_the_first(tmp_path):
 
 
 @pytest.mark.parametrize("degrees", [0, 90, 180, -90])
-def test_the_rotation_tag_is_applied(tmp_path, degrees):
+@pytest.mark.parametrize("flip", [False, True])
+def test_the_display_matrix_is_applied(tmp_path, degrees, flip):
     upright = np.zeros((48, 64, 3), np.uint8)
     upright[:16, :32] = (255, 0, 0)
-    stored = np.ascontiguousarray(np.rot90(upright, -degrees // 90))
-    [frame] = read(encode(tmp_path / "turned.mp4", [stored], rotation=degrees))
+    stored = np.ascontiguousarray(np.rot90(upright[:, ::-1] if flip else upright, -degrees // 90))
+    [frame] = read(encode(tmp_path / "turned.mp4", [stored], rotation=degrees, flip=flip))
     assert np.abs(frame.image.astype(int) - upright).mean() < 4
 
 
 def test_wide_pixels_become_square_before_the_turn(tmp_path):
     [frame] = read(encode(tmp_path / "wide.mp4", noise(1), rotation=90, aspect=Fraction(2)))
     assert frame.image.shape == (128, 48, 3)
+
+
+@pytest.mark.parametrize("aspect", [Fraction(400), Fraction(1, 20)])
+def test_an_absurd_pixel_aspect_is_refused_on_opening(tmp_path, aspect):
+    with pytest.raises(BadInputError, match=f"aspect of {aspect.numerator}:{aspect.denominator};"):
+        Video(encode(tmp_path / "thin.mp4", [np.zeros((480, 64, 3), np.uint8)], aspect=aspect))
+
+
+def test_the_size_limit_counts_square_pixels_and_holds_on_opening(tmp_path, monkeypatch):
+    monkeypatch.setattr("handloop_client.sources.pictures.MAX_PHOTO_PIXELS", 10_000)
+    with pytest.raises(BadInputError, match="frames of 256x48; the limit is 10,000"):
+        Video(encode(tmp_path / "wide.mp4", noise(1), aspect=Fraction(4)))
 
 
 @pytest.mark.parametrize("suffix", CODECS)

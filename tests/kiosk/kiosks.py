@@ -1,6 +1,7 @@
 """Small kiosks for tests."""
 
 import time
+from contextlib import contextmanager
 
 from handloop_client.kiosk.command import parse, running_kiosk
 
@@ -15,10 +16,12 @@ diagonal_in = 24
 """
 
 
+@contextmanager
 def kiosk(server, folder, *words, profile=MONITOR):
     (path := folder / "display.toml").write_text(profile)
     usual = [f"--server={server.address}", "--port=0", f"--display={path}"]
-    return running_kiosk(parse([*usual, *map(str, words)]))
+    with running_kiosk(parse([*usual, *map(str, words)])) as (url, _):
+        yield url
 
 
 def until(check, patience_s=60):

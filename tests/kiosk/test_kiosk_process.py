@@ -191,7 +191,7 @@ def test_with_a_screen_the_demo_serves_a_page_and_opens_it(tmp_path, monkeypatch
         seen.append(pool.submit(first_frame, url))
         opened.set()
 
-    def wait_then_interrupt(_):
+    def wait_then_interrupt(*_, **__):
         assert opened.wait(60) and seen[0].result()["gestures"]["cursors"] == []
         raise KeyboardInterrupt
 
@@ -202,7 +202,7 @@ def test_with_a_screen_the_demo_serves_a_page_and_opens_it(tmp_path, monkeypatch
     monkeypatch.setattr(demo, "_CAMERA", "no-such-camera")
     monkeypatch.setattr(demo_scene, "visitor", lambda: Scene(duration_s=0.2))
     monkeypatch.setattr(command.webbrowser, "open", browse)
-    monkeypatch.setattr(command, "sleep", wait_then_interrupt)
+    monkeypatch.setattr(command.StopSignals, "wait", wait_then_interrupt)
     with ThreadPoolExecutor(1) as pool:
         assert main(["demo"]) == 0
     assert seen and not list(tmp_path.iterdir())

@@ -25,10 +25,10 @@ def client_for(settings: AgentSettings) -> Client:
 
 @contextmanager
 def running_agent(settings: AgentSettings) -> Iterator[list[CameraStatus]]:
-    stop = threading.Event()
+    stops = {camera.name: threading.Event() for camera in settings.camera}
     with ExitStack() as stack:
         client = stack.enter_context(client_for(settings))
-        feeds = [Feed(camera, client, stop) for camera in settings.camera]
+        feeds = [Feed(camera, client, stops[camera.name]) for camera in settings.camera]
         statuses = [feed.status for feed in feeds]
         if address := settings.metrics_address:
             stack.enter_context(serving_metrics(statuses, address))
@@ -38,7 +38,8 @@ def running_agent(settings: AgentSettings) -> Iterator[list[CameraStatus]]:
         try:
             yield statuses
         finally:
-            stop.set()
+            for stop in stops.values():
+                stop.set()
             until_s = time.monotonic() + _STOP_WAIT_S
             for thread in threads:
                 thread.join(until_s - time.monotonic())

@@ -13,8 +13,9 @@ from handloop_client.camera.metrics import CameraStatus, Link
 from handloop_client.camera.pacing import Newest, Pacer, shrunk
 from handloop_client.camera.settings import CameraSettings
 from handloop_client.client import Client
-from handloop_client.errors import DamagedVideoError
+from handloop_client.errors import DamagedVideoError, NoSuchSessionError, TakenOverError
 from handloop_client.session import Session, answered
+from handloop_client.sources.playback import played
 from handloop_client.stills import Image
 from handloop_client.video import TimedImage, Video
 from handloop_types import FrameResult, HandloopError
@@ -28,7 +29,10 @@ _log = logging.getLogger("handloop")
 
 
 class Feed:
-    """Each thread retries by itself, so a dead server does not cost the camera its connection."""
+    """Each thread retries by itself, so a dead server does not cost the camera its connection.
+
+    Both end when `stop` is set. The feed sets it itself if another stream takes its session.
+    """
 
     def __init__(self, camera: CameraSettings, client: Client, stop: threading.Event) -> None:
         self._camera, self._client, self._stop = camera, client, stop
@@ -57,6 +61,9 @@ class Feed:
                 if link.up and time.monotonic() - started_s > LONGEST_PAUSE_S:
                     pause_s = FIRST_PAUSE_S
                 link.up, link.failures = False, link.failures + 1
+                if isinstance(error, TakenOverError) and not self._was_deleted():
+                    self._give_way()
+                    return
                 # Another library's message might quote the URL.
                 fault = str(error) if isinstance(error, HandloopError) else type(error).__name__
                 if fault != last_fault:
@@ -64,9 +71,27 @@ class Feed:
                 self._stop.wait(pause_s * random.uniform(0.5, 1))
                 pause_s, last_fault = min(2 * pause_s, LONGEST_PAUSE_S), fault
 
-    def _read(self) -> Iterator[None]:
+    def _was_deleted(self) -> bool:
+        """Deleting a session ends its stream as a takeover does, but leaves nobody to fight."""
         try:
-            with Video(self._camera.source, timeout_s=self._camera.timeout_s) as video:
+            self._client.inspect_session(self._camera.name)
+        except HandloopError as error:
+            return isinstance(error, NoSuchSessionError)
+        return False
+
+    def _give_way(self) -> None:
+        _log.error(
+            "%s: another stream has taken the session of this name, so this camera stops; "
+            "give each camera a name of its own",
+            self._camera.name,
+        )
+        self.status.taken_over = True
+        self._stop.set()
+
+    def _read(self) -> Iterator[None]:
+        camera = self._camera
+        try:
+            with Video(camera.source, timeout_s=camera.timeout_s, ca_file=camera.ca_file) as video:
                 for frame in video if video.live else self._played(video):
                     if self._stop.is_set():
                         return
@@ -80,17 +105,13 @@ class Feed:
 
     def _played(self, video: Video) -> Iterator[TimedImage]:
         """A recording stands in for a camera, at its own speed."""
-        due_s, last_s = time.monotonic(), 0.0
-        for frame in video:
-            due_s += min(max(frame.time_s - last_s, 0), _LONGEST_STEP_S)
-            last_s = frame.time_s
-            self._stop.wait(due_s - time.monotonic())
-            yield frame
+        yield from played(video, _LONGEST_STEP_S, self._stop.wait)
         self._stop.wait(1 / self._camera.fps)
 
     def _send(self) -> Iterator[None]:
         """One frame is on its way at a time, so a slow link lowers the rate and adds no queue."""
         camera, status = self._camera, self.status
+        failures = status.source.failures
         if not self._newest.wait(_POLL_S):  # a dead camera takes no place on the server
             return
         pacer = Pacer(camera.idle_fps, camera.idle_after_s)
@@ -103,6 +124,8 @@ class Feed:
             due_s = 0.0
             while not self._stop.wait(due_s - time.monotonic()):
                 if (frame := self._newest.take(_POLL_S)) is None:
+                    if status.source.failures > failures:
+                        return  # the stream ends with the camera, so that the server knows
                     continue
                 due_s = max(due_s + 1 / camera.fps, time.monotonic())
                 image = shrunk(frame.image, camera.max_side)

@@ -18,6 +18,7 @@ from handloop_types import BadInputError
 _MEANINGS = {
     "source_up": "1 while the camera gives frames",
     "server_up": "1 while the server answers the camera's frames",
+    "taken_over": "1 once another stream has taken the session, and the camera has stopped",
     "idle": "1 while the rate is lowered for a still scene",
     "hands": "Hands in the last result",
     "last_frame_age_seconds": "Since the camera's last frame, or since the agent started",
@@ -47,11 +48,13 @@ class CameraStatus:
     lag_s: float = 0.0
     hands: int = 0
     idle: bool = False
+    taken_over: bool = False
 
     def values(self) -> dict[str, float]:
         return {
-            "source_up": self.source.up,
+            "source_up": self.source.up and not self.taken_over,
             "server_up": self.server.up,
+            "taken_over": self.taken_over,
             "idle": self.idle,
             "hands": self.hands if self.source.up and self.server.up else 0,
             "last_frame_age_seconds": time.monotonic() - self.last_frame_s,

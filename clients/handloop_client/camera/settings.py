@@ -30,6 +30,7 @@ class CameraSettings:
     idle_after_s: Seconds = 3.0
     timeout_s: Seconds = STREAM_TIMEOUT_S
     gestures: GestureSettings | None = None
+    ca_file: Path | None = None
 
     def __post_init__(self) -> None:
         if not NAME.fullmatch(self.name):  # not quoted, since it may be a misplaced URL
@@ -57,6 +58,9 @@ class AgentSettings:
         for name in names:
             if names.count(name) > 1:
                 raise BadInputError(f"two cameras are named {name}; give each a name of its own")
+        for key, value in ("server", self.server), ("metrics", str(self.metrics)):
+            if "/" in value or "@" in value:  # an address's own error would quote it
+                raise BadInputError(f"`{key}` must be HOST:PORT; a URL goes in a camera's `source`")
         address = self.metrics_address
         if address and not (address.is_loopback or self.public_metrics):
             raise BadInputError(

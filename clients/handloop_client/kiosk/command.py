@@ -10,13 +10,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from threading import Thread
-from time import sleep
 
 import cv2
 
 from handloop_client.address import Address
+from handloop_client.camera.metrics import CameraStatus
 from handloop_client.camera.settings import CameraSettings
 from handloop_client.client import Client
+from handloop_client.commands import TAKEN_OVER
 from handloop_client.errors import UnavailableError
 from handloop_client.kiosk.display import Display
 from handloop_client.kiosk.exhibits import load_exhibits
@@ -27,6 +28,7 @@ from handloop_client.kiosk.site import Site
 from handloop_client.kiosk.tuio import Tuio
 from handloop_client.options import add_server_options, connect
 from handloop_client.sources.names import kind_of
+from handloop_client.stopping import StopSignals
 from handloop_client.video import Video
 from handloop_protos.limits import check_session_id
 from handloop_types import BadInputError, GestureSettings
@@ -75,21 +77,26 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     return parser.parse_args(words)
 
 
-def run(args: argparse.Namespace) -> None:
+def run(args: argparse.Namespace) -> int:
     cv2.setNumThreads(1)
     # A service manager's stop is the usual end, and no failure.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), running_kiosk(args) as url:
+    with (
+        suppress(KeyboardInterrupt),  # until the kiosk is up, a signal interrupts its start
+        running_kiosk(args) as (url, camera),
+        StopSignals() as signals,
+    ):
         _log.info("The kiosk is at %s. Ctrl-C stops it.", url)
         if args.open:  # some browsers do not return until they are closed
             Thread(target=webbrowser.open, args=[url], daemon=True).start()
-        while True:
-            sleep(3600)
+        if not signals.wait(or_until=lambda: camera.taken_over):
+            return TAKEN_OVER
+    return 0
 
 
 @contextmanager
-def running_kiosk(args: argparse.Namespace) -> Iterator[str]:
-    """Gives the address of the page."""
+def running_kiosk(args: argparse.Namespace) -> Iterator[tuple[str, CameraStatus]]:
+    """Gives the address of the page, and how its feed is doing."""
     origins = [parse_origin(text) for text in args.allow_origin]
     exhibits = load_exhibits(args.show)
     with ExitStack() as stack:
@@ -105,7 +112,7 @@ def running_kiosk(args: argparse.Namespace) -> Iterator[str]:
         except UnavailableError as error:  # a kiosk may well boot before its server
             _log.warning("%s; trying again", error)
         site = Site(feed, display, exhibits, args.title, tuio)
-        yield stack.enter_context(hosted(site.application(origins), args.port))
+        yield stack.enter_context(hosted(site.application(origins), args.port)), feed.status
 
 
 def _feed(args: argparse.Namespace, client: Client) -> CameraFeed:

@@ -1,69 +1,25 @@
-"""Webcams and network streams: opening them, and reading them as their frames come."""
+"""Webcams and network streams, read as their frames come."""
 
 from __future__ import annotations
 
-import ssl
-import sys
 import time
 from collections.abc import Iterator
+from typing import Any
 
 import av
-import av.device
 from av.container import InputContainer
 
 from handloop_client.errors import DamagedVideoError
 from handloop_client.sources.pictures import Pictures
+from handloop_client.sources.playback import played
 from handloop_client.sources.reader import TimedImage
-from handloop_types import BadInputError
 
 _UNTIMED = {"mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc"}  # FFmpeg makes up 25 frames a second
+_POLL_S = 0.002
 
 
-def open_url(url: str, name: str, timeout_s: float) -> InputContainer:
-    scheme, _, rest = url.partition(":")
-    options = {
-        "rtsp_transport": "tcp",  # over UDP, a lost packet smears the picture until a key frame
-        "analyzeduration": "1000000",  # microseconds; what is read meanwhile arrives late
-        "tls_verify": "1",
-    }
-    if authorities := ssl.get_default_verify_paths().cafile:
-        options["ca_file"] = authorities
-    return _open(f"{scheme.lower()}:{rest}", None, options, name, timeout_s)
-
-
-def open_webcam(source: str, name: str, timeout_s: float) -> InputContainer:
-    return _open(*webcam_input(source, sys.platform), name, timeout_s)
-
-
-def webcam_input(source: str, platform: str) -> tuple[str, str, dict[str, str]]:
-    """FFmpeg's device, format and options for an index or a device's path."""
-    if not source.isdigit():
-        return source, "v4l2", {}
-    index = int(source)
-    if platform == "darwin":  # the default, 29.97 a second, is one that built-in cameras refuse
-        return f"{index}:none", "avfoundation", {"framerate": "30"}
-    if platform == "win32":  # DirectShow knows cameras only by name
-        devices = av.device.enumerate_input_devices("dshow")
-        cameras = [device for device in devices if "video" in device.media_types]
-        if index >= len(cameras):
-            raise BadInputError(f"there is no webcam {index}: {len(cameras)} were found")
-        return f"video={cameras[index].name}", "dshow", {}
-    return f"/dev/video{index}", "v4l2", {}
-
-
-def _open(
-    target: str, form: str | None, options: dict[str, str], name: str, timeout_s: float
-) -> InputContainer:
-    try:
-        return av.open(
-            target, "r", form, options=options, timeout=timeout_s, metadata_errors="replace"
-        )
-    except av.ExitError:
-        cause = f"no answer in {timeout_s:g} s"
-    except av.FFmpegError as error:
-        cause = str(error.strerror)
-    # Outside the handler, so that FFmpeg's error, which quotes the whole URL, is not chained.
-    raise BadInputError(f"{name} cannot be opened: {cause}")
+def is_endless_playlist(container: InputContainer) -> bool:
+    return container.format.name == "hls" and not container.duration
 
 
 class Live:
@@ -74,33 +30,55 @@ class Live:
     def __init__(self, container: InputContainer, name: str, timeout_s: float) -> None:
         self._container, self._name, self._timeout_s = container, name, timeout_s
         self._pictures = Pictures(container, name)
+        self._due_s = 0.0
 
     def close(self) -> None:
         self._container.close()
 
     def frames(self) -> Iterator[TimedImage]:
+        # HLS brings seconds of frames at once, and a reader that keeps the newest would see one.
+        if is_endless_playlist(self._container):
+            return played(self._arrivals(), self._timeout_s)
+        return self._arrivals()
+
+    def _arrivals(self) -> Iterator[TimedImage]:
         untimed = self._container.format.name in _UNTIMED
-        due_s, cause = time.monotonic() + self._timeout_s, None
+        self._due_s, cause = time.monotonic() + self._timeout_s, None
         try:
-            # FFmpeg's own timeout misses a picture that stops while the sound goes on.
-            for packet in self._container.demux():
-                if self._pictures.holds(packet):
-                    for frame in self._decode(packet):
-                        yield self._pictures.show(frame, time.monotonic() if untimed else None)
-                        due_s = time.monotonic() + self._timeout_s
-                if time.monotonic() >= due_s:
-                    break
+            for packet in self._packets():
+                for frame in self._decode(packet):
+                    yield self._pictures.show(frame, time.monotonic() if untimed else None)
+                    self._due_s = time.monotonic() + self._timeout_s
         except av.FFmpegError as error:
             cause = error.strerror
-        if time.monotonic() >= due_s:
+        if self._overdue():
             cause = f"no frame came for {self._timeout_s:g} s"
         if cause or not self._pictures.count:
             raise DamagedVideoError(
                 f"{self._name} broke off after {self._pictures.count} frames: "
                 f"{cause or 'it sent no picture'}"
             )
+        for frame in self._decode(self._pictures.flush_packet()):
+            yield self._pictures.show(frame, time.monotonic() if untimed else None)
 
-    def _decode(self, packet: av.Packet[av.stream.Stream]) -> list[av.VideoFrame]:
+    def _packets(self) -> Iterator[av.Packet[Any]]:
+        """The picture's, until the stream ends or a frame is overdue."""
+        while not self._overdue():
+            try:
+                # FFmpeg's own timeout misses a picture that stops while the sound goes on.
+                for packet in self._container.demux():
+                    if self._overdue():  # it may be the leftover that a timeout flushes out
+                        return
+                    if self._pictures.holds(packet):
+                        yield packet
+                return
+            except BlockingIOError:  # AVFoundation's way to say that the next frame is not ready
+                time.sleep(_POLL_S)
+
+    def _overdue(self) -> bool:
+        return time.monotonic() >= self._due_s
+
+    def _decode(self, packet: av.Packet[Any]) -> list[av.VideoFrame]:
         try:
             return self._pictures.stream.decode(packet)
         except av.FFmpegError:

@@ -14,6 +14,7 @@ from av.container import InputContainer
 
 from handloop_client.errors import DamagedVideoError
 from handloop_client.files import check_file
+from handloop_client.sources.containers import open_container
 from handloop_client.sources.pictures import Pictures, duration_s
 from handloop_client.sources.reader import TimedImage
 from handloop_types import BadInputError
@@ -21,11 +22,13 @@ from handloop_types import BadInputError
 _DURATION_SLACK_S = 0.5  # muxers differ on whether a duration counts delays and the last frame
 
 
-def open_file(path: Path) -> InputContainer:
+def open_file(path: Path, timeout_s: float) -> InputContainer:
+    """The timeout is for a playlist, which may be waiting for a segment that never comes."""
     check_file(path)
+    waits = path.suffix.lower() in (".m3u8", ".m3u")
     try:
         # An absolute path, so that FFmpeg takes no part of a name with a colon for a protocol.
-        return av.open(str(path.absolute()), metadata_errors="replace")
+        return open_container(str(path.absolute()), timeout_s if waits else None)
     except PermissionError as error:
         raise BadInputError(f"{path} cannot be read: {error.strerror}") from error
     except av.FFmpegError as error:
@@ -94,11 +97,7 @@ class Recording:
                         yield packet
         except av.FFmpegError:
             self._damaged = True
-        flush: av.Packet[Any] = av.Packet()  # draws out the frames that the decoder still holds
-        flush.stream = self._stream
-        if self._stream.time_base:
-            flush.time_base = self._stream.time_base
-        yield flush
+        yield self._pictures.flush_packet()
 
     def _ends_early(self) -> bool:
         """FFmpeg takes a cut for the end, so hold what was read against the header."""

@@ -20,7 +20,7 @@ from handloop.cli.options import (
 from handloop.output.destinations import check_destinations, check_replaceable
 from handloop.output.recorder import TrackOutputs
 from handloop_client import TimedImage, Video
-from handloop_client.sources.names import printable
+from handloop_client.sources.names import kind_of
 from handloop_types import HandloopError
 
 _CAMERA, _CAMERA_WAIT_S = "0", 3.0
@@ -90,7 +90,9 @@ def _working_camera() -> str | None:
 
 
 def _write_video(args: argparse.Namespace) -> None:
-    name = Path(printable(args.video)).stem if args.video else "demo"
+    name = Path(args.video).stem if args.video else "demo"
+    if args.video and kind_of(args.video) == "url":  # any part of its path may be a key
+        name = "stream"
     outputs = TrackOutputs(render=args.render or Path("out", f"{name}-tracked.mp4"))
     if args.video:
         track_one(args.video, args, outputs)
