@@ -16,6 +16,7 @@ import numpy as np
 import PIL.Image
 import PIL.ImageOps
 from numpy.typing import NDArray
+from PIL.ExifTags import Base
 
 from handloop_client.files import check_file
 from handloop_types import BadInputError
@@ -26,6 +27,7 @@ Image = NDArray[np.uint8]
 
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF", "PPM")
 MAX_PHOTO_PIXELS = 64_000_000
+_ON_ITS_SIDE = (5, 6, 7, 8)  # EXIF orientations
 
 
 def read_image(path: str | os.PathLike[str]) -> Image:
@@ -38,6 +40,20 @@ def read_image(path: str | os.PathLike[str]) -> Image:
         raise BadInputError(f"{path} cannot be read: {error.strerror}") from error
     except BadInputError as error:
         raise BadInputError(f"{path}: {error}") from error
+
+
+def photo_size(path: Path) -> tuple[int, int]:
+    """The width and height that `read_image` would give, from the header alone."""
+    try:
+        with PIL.Image.open(path, formats=list(FORMATS)) as picture:
+            # PNG's own `getexif` would decode the pixels, to look for a tag after them.
+            turned = PIL.Image.Image.getexif(picture).get(Base.Orientation) in _ON_ITS_SIDE
+            width, height = picture.size
+            # Pillow gives a TIFF's size upright already.
+            return (height, width) if turned and picture.format != "TIFF" else (width, height)
+    except Exception:  # Pillow raises many types on damaged data, and `read_image` has the words
+        height, width = read_image(path).shape[:2]
+        return width, height
 
 
 def decode_image(data: bytes, formats: Sequence[str], max_pixels: int) -> Image:

@@ -4,6 +4,7 @@ import io
 import json
 
 import numpy as np
+import PIL.Image
 import pytest
 from matplotlib import pyplot
 from pycocotools.coco import COCO
@@ -88,7 +89,7 @@ def test_pycocotools_draws_a_hand_without_its_landmarks_outside_the_picture(tmp_
 
 
 def test_the_trainer_reads_coco_output_back(tmp_path, full_hand):
-    (photo := tmp_path / "photo.jpg").touch()
+    PIL.Image.new("RGB", (640, 480)).save(photo := tmp_path / "photo.jpg")
     (folder := tmp_path / "labels").mkdir()
     found = Detection(full_hand.box, 0.9, full_hand.landmarks, "left")
     document = coco_document([PhotoResult(photo, 640, 480, [found])], folder)

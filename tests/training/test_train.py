@@ -108,10 +108,11 @@ def test_test_splits_are_never_read(coco, tmp_path):
         ('{"image": "a.png"}', "hands"),
         ('{"image": "a.png", "hands": [{"box": [9, 9, 2, 2]}]}', "x0 < x1"),
         ('{"image": "a.png", "hands": [{"box": [1, 1, 9, 9]}]}', "a.png, which does not exist"),
-        ('{"image": "a.png", "hands": []}', "no training boxes"),
+        ('{"image": "b.png", "hands": []}', "no training boxes"),
     ],
 )
 def test_bad_labels_are_named(tmp_path, line, cause):
+    (tmp_path / "b.png").touch()
     (tmp_path / "labels.jsonl").write_text(line)
     with pytest.raises(BadInputError, match=cause):
         load_examples(tmp_path)

@@ -15,7 +15,8 @@ from pycocotools import mask
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
-from handloop.evaluation.labels import Mark, Pair
+from handloop.evaluation.labels import Pair
+from handloop.evaluation.marks import Mark
 
 MATCH_IOU = 0.5
 _IDENTITY_METRICS = {

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import json
+import logging
 import math
 import re
 import zlib
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,12 +14,32 @@ from typing import Any
 
 import numpy as np
 
+from handloop.evaluation.coco import read_coco
+from handloop.evaluation.marks import (
+    blaming,
+    check_in_pixels,
+    check_label,
+    check_size,
+    file_name,
+    numbers,
+    parse_object,
+    read_text,
+    stated_size,
+    word,
+)
 from handloop.imaging.arrays import Boxes, Floats, Image
-from handloop.imaging.boxes import as_boxes, extents
+from handloop.imaging.boxes import as_boxes
 from handloop_client import read_image
+from handloop_client.stills import photo_size
 from handloop_types import BadInputError
 
 HELD_OUT_ONE_IN = 20
+
+_TRAINING_SPLITS = ("", "train", "training")
+_TEST = re.compile(r"(?<![a-z])test(s|ing)?(?![a-z])")
+_SIDES = {"left": "left", "l": "left", "right": "right", "r": "right"}
+
+_log = logging.getLogger("handloop")
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,94 +81,131 @@ def load_examples(data: Path) -> list[Example]:
     """Read the training split of one label file, or of every label file under a folder."""
     if not data.exists():
         raise BadInputError(f"{data} does not exist")
-    files = [data]
-    if data.is_dir():
-        files = sorted(data.rglob("labels.jsonl")) or [
-            path for path in sorted(data.rglob("*.json")) if not _names_test(path.relative_to(data))
-        ]
-    examples = [example for path in files for example in _read_labels(path)]
+    examples: list[Example] = []
+    for path in _label_files(data) if data.is_dir() else [data]:
+        examples += _from_lines(path) if path.suffix.lower() == ".jsonl" else _from_coco(path)
     if not any(len(example.boxes) for example in examples):
         raise BadInputError(f"{data} holds no training boxes in labels.jsonl or COCO JSON files")
-    for example in examples:
-        if not example.path.is_file():
-            raise BadInputError(f"the labels name {example.path}, which does not exist")
     return examples
 
 
-def _names_test(path: Path) -> bool:
-    return re.search(r"(?<![a-z])test(s|ing)?(?![a-z])", str(path).lower()) is not None
+def _label_files(folder: Path) -> list[Path]:
+    """Hidden files are no labels: macOS and handloop itself leave some that end in .json."""
+    found = [
+        path
+        for path in sorted(folder.rglob("*.[jJ][sS][oO][nN]*"))
+        if not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    ]
+    if lines := [path for path in found if path.name.lower() == "labels.jsonl"]:
+        return lines
+    documents = [path for path in found if path.suffix.lower() == ".json"]
+    tests = [path for path in documents if _TEST.search(str(path.relative_to(folder)).lower())]
+    for path in tests:
+        _log.warning(
+            "%s is left out as a test split; to train on it, rename it or name it as DATA", path
+        )
+    return [path for path in documents if path not in tests]
 
 
-def _read_labels(path: Path) -> list[Example]:
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-        return list(_from_lines(path, text) if path.suffix == ".jsonl" else _from_coco(path, text))
-    except KeyError as error:
-        raise BadInputError(f"{path}: a label lacks the field {error}") from error
-    except (ValueError, TypeError, AttributeError) as error:
-        raise BadInputError(f"{path}: {error}") from error
-
-
-def _from_lines(path: Path, text: str) -> Iterator[Example]:
-    for number, line in enumerate(text.splitlines(), 1):
+def _from_lines(path: Path) -> list[Example]:
+    examples, left_out = [], Counter[str]()
+    first: dict[Path, Example] = {}
+    for count, line in enumerate(read_text(path).split("\n"), 1):
         if not line.strip():
             continue
-        try:
-            entry = json.loads(line)
-        except json.JSONDecodeError as error:
-            raise ValueError(f"line {number} is not JSON ({error.msg})") from error
-        if entry.get("split", "train") != "train":
-            continue
-        hands = entry["hands"]
-        faces = [entry["face"]] if entry.get("face") else entry.get("faces")
-        yield Example(
-            path=path.parent / entry["image"],
-            group=path.parent.name,
-            boxes=_checked([hand["box"] for hand in hands], entry["image"]),
-            angles=np.array([_angle(hand) for hand in hands], np.float32),
-            ignore=as_boxes(entry.get("ignore") or []),
-            landmarks=[np.array(h["landmarks"], np.float32) for h in hands if h.get("landmarks")],
-            sides=[hand.get("side") for hand in hands],
-            faces=None if faces is None else as_boxes(faces),
-            mask=path.parent / entry["mask"] if entry.get("mask") else None,
-        )
+        with blaming(f"{path}, line {count}"):
+            entry = parse_object(line)
+            if (split := word(entry.get("split"))) not in _TRAINING_SPLITS:
+                left_out[split] += 1
+                continue
+            examples.append(example := _from_entry(entry, path.parent))
+            earlier = first.setdefault(example.path, example)
+            if earlier is not example and not np.array_equal(earlier.boxes, example.boxes):
+                # Each line would teach that the other's hands are background.
+                raise ValueError(f"an earlier line has {example.path}; put all its hands on one")
+    for split, photos in left_out.items():
+        _log.warning("%s: photos left out for their split, %r: %d", path, split, photos)
+    return examples
 
 
-def _from_coco(path: Path, text: str) -> Iterator[Example]:
-    """Every category counts as the object. Pictures lie beside the file, or in `images`."""
-    document = json.loads(text)
-    boxes: dict[tuple[Any, bool], list[list[float]]] = defaultdict(list)
-    for note in document["annotations"]:
-        x, y, width, height = map(float, note["bbox"])
-        boxes[note["image_id"], bool(note.get("iscrowd"))].append([x, y, x + width, y + height])
-    for image in document["images"]:
-        name = image["file_name"].replace("\\", "/")
-        places = [path.parent / name, path.parent / "images" / name]
-        places += [path.parent.parent / "images" / name]
-        own = _checked(boxes[image["id"], False], name)
+def _from_entry(entry: dict[str, Any], folder: Path) -> Example:
+    photo, hands = folder / file_name(entry["image"]), entry["hands"]
+    if not (isinstance(hands, list) and all(isinstance(hand, dict) for hand in hands)):
+        raise ValueError('hands is a list of objects, such as [{"box": [10, 20, 50, 70]}]')
+    boxes = [numbers(hand["box"], 4) for hand in hands]
+    for box in boxes:
+        check_label(box, None)
+    mask = folder / file_name(entry["mask"]) if entry.get("mask") else None
+    _check_exists(photo, mask)
+    if boxes:
+        check_size(stated_size(entry), size := photo_size(photo))
+        for box in boxes:
+            check_label(box, size)
+    landmarks = [_points(hand.get("landmarks"), 21) for hand in hands]
+    quads = [_points(hand.get("quad"), 4) for hand in hands]
+    faces = [entry["face"]] if entry.get("face") else entry.get("faces")
+    return Example(
+        path=photo,
+        group=folder.name,
+        boxes=as_boxes(boxes),
+        angles=np.array(list(map(_angle, landmarks, quads)), np.float32),
+        ignore=_regions(entry.get("ignore") or []),
+        landmarks=[np.array(points, np.float32) for points in landmarks if points],
+        sides=[_SIDES.get(word(hand.get("side"))) for hand in hands],
+        faces=None if faces is None else _regions(faces),
+        mask=mask,
+    )
+
+
+def _from_coco(path: Path) -> Iterator[Example]:
+    """Pictures lie beside the file, or in `images` beside it or one level up."""
+    folders = [path.parent, path.parent / "images", path.absolute().parent.parent / "images"]
+    for photo in read_coco(path):
+        places = [folder / photo.name for folder in folders]
+        place = next((place for place in places if place.is_file()), places[0])
+        with blaming(path):
+            _check_exists(place)
+            photo.check_as_labels(photo_size(place) if photo.marks else None)
+        own = as_boxes([mark.corners for mark in photo.marks if not mark.crowd])
         yield Example(
-            path=next((place for place in places if place.is_file()), places[0]),
+            path=place,
             group=path.parent.name,
             boxes=own,
             angles=np.full(len(own), np.nan, np.float32),
-            ignore=as_boxes(boxes[image["id"], True]),
+            ignore=as_boxes([mark.corners for mark in photo.marks if mark.crowd]),
         )
 
 
-def _checked(corners: list[list[float]], image: str) -> Boxes:
-    for box in corners:
-        if len(box) != 4 or not np.isfinite(box).all() or (extents(as_boxes(box)) <= 0).any():
-            raise ValueError(f"{image} has the box {box}; it needs x0 < x1 and y0 < y1")
-    return as_boxes(corners)
+def _check_exists(*paths: Path | None) -> None:
+    for path in filter(None, paths):
+        if not path.is_file():
+            raise ValueError(f"the labels name {path}, which does not exist")
 
 
-def _angle(hand: dict[str, Any]) -> float:
-    if hand.get("landmarks"):
-        points = np.array(hand["landmarks"])
-        x, y = points[9] - points[0]  # wrist to the middle finger's knuckle
-    elif hand.get("quad"):
-        quad = np.array(hand["quad"])
-        x, y = quad[2:].mean(axis=0) - quad[:2].mean(axis=0)
+def _regions(values: Any) -> Boxes:
+    """Unlike a hand, a face or an ignored region may lie wholly outside the picture."""
+    boxes = [numbers(box, 4) for box in values]
+    for box in boxes:
+        check_in_pixels(box)
+    return as_boxes(boxes)
+
+
+def _points(values: Any, count: int) -> list[list[float]]:
+    if not values:
+        return []
+    if len(values) != count:
+        raise ValueError(f"{values!r:.60} is not a list of {count} points")
+    points = [numbers(point, 2) for point in values]
+    xs, ys = zip(*points, strict=True)
+    check_in_pixels([min(xs), min(ys), max(xs), max(ys)])
+    return points
+
+
+def _angle(landmarks: list[list[float]], quad: list[list[float]]) -> float:
+    if landmarks:
+        x, y = np.subtract(landmarks[9], landmarks[0])  # wrist to the middle finger's knuckle
+    elif quad:
+        x, y = np.add(*quad[2:]) - np.add(*quad[:2])
     else:
         return math.nan
     return math.atan2(y, x)
