@@ -32,7 +32,13 @@ def coco(photos, first_id):
 
 
 @pytest.mark.parametrize(
-    "labels", [LABELS, "\ufeffframe;id;x;y;w;h\r\n" + LABELS.replace(",", ";") + ";;;\n"]
+    "labels",
+    [
+        LABELS,
+        "\ufeffsep=;\r\nframe;id;x;y;w;h\r\n" + LABELS.replace(",", ";") + ";;;\n",
+        "Frame,ID,w,h,bb_left,bb_top,class\n"
+        + "".join(f"{n},1,20,20,10,10,0\n" for n in (1, 2, 3, 4)),
+    ],
 )
 def test_tracks_score_as_worked_out_on_paper(score, labels):
     ap = round(76 / 101, 4)  # precision is 1 at the recalls 0, 0.01 to 0.75
@@ -68,6 +74,7 @@ def test_photos_are_matched_by_name_and_not_by_number(score):
         ("1,1,1,1,5", "four finite"),
         ("1,1,nan,1,5,5", "'nan' is not a number"),
         ("1,1,0.2,0.3,0.1,0.1", "fractions"),
+        ("frame,id,x1,y1,x2,y2\n1,1,10,10,30,30", "two corners"),
         ("#REF!,1,1,1,5,5", "is not a number"),
         ("", "labels no hand"),
     ],

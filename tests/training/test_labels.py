@@ -51,7 +51,7 @@ def boxes(request, folder):
     return read
 
 
-@pytest.mark.parametrize("split", ["Train", " train ", "training", "", None])
+@pytest.mark.parametrize("split", ["Train", " train ", "training", "Train.", "", None])
 def test_the_training_split_may_be_spelled_in_many_ways(folder, split, caplog):
     examples = lines(folder, ENTRY | {"split": split}, ENTRY | {"Split": "Test"})
     assert [example.boxes.tolist() for example in examples] == [[BOX]]
@@ -63,6 +63,14 @@ def test_faces_sides_and_boxes_that_reach_past_the_edge_are_kept(folder):
     [example] = lines(folder, {"image": ".\\a.png", "hands": hands, "faces": [BOX]})
     assert example.boxes.tolist() == [[-30, 70, 5, 120], BOX]
     assert (example.sides, example.faces.tolist()) == (["left", None], [BOX])
+
+
+def test_an_accent_matches_whether_or_not_it_is_split_from_its_letter(folder):
+    (folder / "a.png").rename(folder / "\u00e9.png")
+    labels = coco(folder / "labels.json", [NOTE], file_name="e\u0301.png")
+    run = coco(folder / "run.json", [NOTE], file_name="\u00e9.png")
+    assert load_examples(labels)[0].path.is_file()
+    assert [len(found) for found, _ in coco_pairs(run, labels)] == [1]
 
 
 def test_a_label_file_may_be_named_in_capitals(folder):

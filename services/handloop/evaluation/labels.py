@@ -1,14 +1,15 @@
-"""Boxes from MOTChallenge and COCO files, whether a run's or the labels for it."""
+"""A run's boxes beside the labels for them, picture by picture."""
 
 from __future__ import annotations
 
-import csv
 import logging
+import unicodedata
 from collections import defaultdict
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 
 from handloop.evaluation.coco import Photo, read_coco
-from handloop.evaluation.marks import Mark, blaming, check_in_pixels, number, read_text
+from handloop.evaluation.marks import Mark, blaming, check_in_pixels
+from handloop.evaluation.mot import read_mot
 from handloop_types import BadInputError
 
 _log = logging.getLogger("handloop")
@@ -19,7 +20,7 @@ Pair = tuple[list[Mark], list[Mark]]
 
 def mot_pairs(run: Path, labels: Path) -> list[Pair]:
     """Frames in order. As in MOTChallenge, a label with 0 in its seventh column is left out."""
-    found, true = _read_mot(run), _read_mot(labels)
+    found, true = read_mot(run), read_mot(labels)
     with blaming(labels):
         for marks in true.values():
             for mark in marks:
@@ -33,15 +34,18 @@ def coco_pairs(run: Path, labels: Path) -> list[Pair]:
     found, true = {photo.name: photo for photo in read_coco(run)}, read_coco(labels)
     by_ending = defaultdict(list)
     for name in found:
-        parts = (run.parent / name).resolve().parts
+        parts = _parts((run.parent / name).resolve())
         for start in range(len(parts)):
             by_ending[parts[start:]].append(name)
     pairs: list[Pair] = []
     used: set[str] = set()
     for photo in true:
         name = photo.name
-        parts = PurePosixPath(name).parts
-        endings = [(labels.parent / name).resolve().parts, *(parts[n:] for n in range(len(parts)))]
+        parts = _parts(PurePosixPath(name))
+        endings = [
+            _parts((labels.parent / name).resolve()),
+            *(parts[n:] for n in range(len(parts))),
+        ]
         matches = next(filter(None, map(by_ending.get, endings)), [])
         if len(matches) > 1 or used.intersection(matches):
             raise BadInputError(f"{labels}: cannot tell which photo of {run} is {name}")
@@ -59,24 +63,6 @@ def coco_pairs(run: Path, labels: Path) -> list[Pair]:
     return pairs
 
 
-def _read_mot(path: Path) -> defaultdict[int, list[Mark]]:
-    frames: defaultdict[int, list[Mark]] = defaultdict(list)
-    for count, line in enumerate(read_text(path).splitlines(), 1):
-        delimiter = next((mark for mark in ";\t," if mark in line), " ")
-        try:
-            (row,) = csv.reader([line.strip()], delimiter=delimiter, skipinitialspace=True)
-            cells = [cell.strip().lower() for cell in row]
-            if not any(cells) or line.startswith("# ") or cells[:2] == ["frame", "id"]:
-                continue
-            frame, hand, *box = map(number, cells[:6])
-            if not (frame >= 1 and frame.is_integer() and hand.is_integer()):
-                raise ValueError("frames and IDs are whole numbers, and frames count from 1")
-            mark = Mark(tuple(box), number("".join(cells[6:7]) or 1), int(hand))
-            if any(other.id == mark.id for other in frames[int(frame)]):
-                raise ValueError(f"ID {mark.id} is in frame {frame:.0f} twice")
-        except (ValueError, csv.Error) as error:
-            raise BadInputError(
-                f"{path}, line {count}, is not frame,id,left,top,width,height: {error}"[:400]
-            ) from error
-        frames[int(frame)].append(mark)
-    return frames
+def _parts(path: PurePath) -> tuple[str, ...]:
+    """The same whether or not a Mac has split the accents from their letters."""
+    return tuple(unicodedata.normalize("NFC", part) for part in path.parts)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -88,7 +89,7 @@ def numbers(values: Any, count: int) -> list[float]:
 
 def word(value: Any) -> str:
     """A name or a choice, however it was padded or capitalised. Null is the empty one."""
-    return "" if value is None else str(value).strip().lower()
+    return "" if value is None else unicodedata.normalize("NFKC", str(value)).strip().lower()
 
 
 def file_name(value: Any) -> str:

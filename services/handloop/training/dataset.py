@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import math
 import re
+import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Iterator
@@ -115,7 +116,7 @@ def _from_lines(path: Path) -> list[Example]:
             continue
         with blaming(f"{path}, line {count}"):
             entry = parse_object(line)
-            if (split := word(entry.get("split"))) not in _TRAINING_SPLITS:
+            if (split := word(entry.get("split")).rstrip(".")) not in _TRAINING_SPLITS:
                 left_out[split] += 1
                 continue
             examples.append(example := _from_entry(entry, path.parent))
@@ -129,14 +130,13 @@ def _from_lines(path: Path) -> list[Example]:
 
 
 def _from_entry(entry: dict[str, Any], folder: Path) -> Example:
-    photo, hands = folder / file_name(entry["image"]), entry["hands"]
+    name, hands = file_name(entry["image"]), entry["hands"]
     if not (isinstance(hands, list) and all(isinstance(hand, dict) for hand in hands)):
         raise ValueError('hands is a list of objects, such as [{"box": [10, 20, 50, 70]}]')
     boxes = [numbers(hand["box"], 4) for hand in hands]
     for box in boxes:
         check_label(box, None)
-    mask = folder / file_name(entry["mask"]) if entry.get("mask") else None
-    _check_exists(photo, mask)
+    photo = _find(name, folder)
     if boxes:
         check_size(stated_size(entry), size := photo_size(photo))
         for box in boxes:
@@ -153,7 +153,7 @@ def _from_entry(entry: dict[str, Any], folder: Path) -> Example:
         landmarks=[np.array(points, np.float32) for points in landmarks if points],
         sides=[_SIDES.get(word(hand.get("side"))) for hand in hands],
         faces=None if faces is None else _regions(faces),
-        mask=mask,
+        mask=_find(file_name(entry["mask"]), folder) if entry.get("mask") else None,
     )
 
 
@@ -161,10 +161,8 @@ def _from_coco(path: Path) -> Iterator[Example]:
     """Pictures lie beside the file, or in `images` beside it or one level up."""
     folders = [path.parent, path.parent / "images", path.absolute().parent.parent / "images"]
     for photo in read_coco(path):
-        places = [folder / photo.name for folder in folders]
-        place = next((place for place in places if place.is_file()), places[0])
         with blaming(path):
-            _check_exists(place)
+            place = _find(photo.name, *folders)
             photo.check_as_labels(photo_size(place) if photo.marks else None)
         own = as_boxes([mark.corners for mark in photo.marks if not mark.crowd])
         yield Example(
@@ -176,10 +174,14 @@ def _from_coco(path: Path) -> Iterator[Example]:
         )
 
 
-def _check_exists(*paths: Path | None) -> None:
-    for path in filter(None, paths):
-        if not path.is_file():
-            raise ValueError(f"the labels name {path}, which does not exist")
+def _find(name: str, *folders: Path) -> Path:
+    """A Mac splits accents from their letters, in the labels or in the file's own name."""
+    spellings = name, unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name)
+    for folder in folders:
+        for spelling in spellings:
+            if (path := folder / spelling).is_file():
+                return path
+    raise ValueError(f"the labels name {folders[0] / name}, which does not exist")
 
 
 def _regions(values: Any) -> Boxes:
@@ -205,7 +207,7 @@ def _angle(landmarks: list[list[float]], quad: list[list[float]]) -> float:
     if landmarks:
         x, y = np.subtract(landmarks[9], landmarks[0])  # wrist to the middle finger's knuckle
     elif quad:
-        x, y = np.add(*quad[2:]) - np.add(*quad[:2])
+        x, y = np.mean(quad[2:], axis=0) - np.mean(quad[:2], axis=0)
     else:
         return math.nan
     return math.atan2(y, x)
