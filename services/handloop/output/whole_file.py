@@ -41,5 +41,5 @@ class WholeFile(io.FileIO):
     def _undo(self) -> None:
         with suppress(OSError):  # a pipe or a device cannot be cut
             os.ftruncate(self.fileno(), self._size)
-            if self._size == 0 and not self._path.is_symlink():
+            if self._size == 0 and self._path.is_file() and not self._path.is_symlink():
                 self._path.unlink()  # an empty file would pass for a result
