@@ -47,10 +47,11 @@ def load_config(
 
 
 def read_toml(path: Path) -> str:
-    """A file's text, with its own line ends, once it is known to be TOML."""
+    """A file's text, once it is known to be TOML. CRLF is kept, for a caller that saves it."""
     check_file(path)
     try:
-        _parse(text := path.read_bytes().decode("utf-8-sig"))
+        text = re.sub(r"\r(?!\n)", "\n", path.read_bytes().decode("utf-8-sig"))
+        _parse(text)
         return text
     except OSError as error:
         fault = f"it cannot be read: {error.strerror}"

@@ -31,8 +31,10 @@ def load(folder, text, encoding="utf-8"):
     return load_config(folder / "wall.toml", Wall)
 
 
-def test_a_file_saved_on_windows_loads(tmp_path):
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_a_file_saved_on_another_system_loads(tmp_path, line_end):
     text = 'picture = "a.png"\r\n[[panel]]\r\nname = "café"\r\n[panel.lens]\r\npitch = 2\r\n'
+    text = text.replace("\r\n", line_end)
     assert load(tmp_path, text, "utf-8-sig") == Wall((Panel("café", Lens(2)),), tmp_path / "a.png")
 
 

@@ -70,7 +70,7 @@ def load_trust(path: Path | None) -> Trust:
     found = in_file.union(_certificates_in(Path(usual.capath)) if usual.capath else ())
     if hasattr(ssl, "enum_certificates"):  # Windows has a store of its own
         found = found.union(ssl.create_default_context().get_ca_certs(binary_form=True))
-    is_bundle = file and found == in_file and _PEM.search(file.read_bytes())
+    is_bundle = file and in_file and found == in_file and _PEM.search(file.read_bytes())
     return Trust(found, file if is_bundle else None)
 
 
