@@ -104,6 +104,10 @@ class AsyncWatch:
         self._watch, self._reader = watch, ThreadPoolExecutor(1, "handloop-watch")
         self._reading: asyncio.Future[FrameResult | None] | None = None
 
+    @property
+    def connected(self) -> bool:
+        return self._watch.connected
+
     def __aiter__(self) -> Self:
         return self
 

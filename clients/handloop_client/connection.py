@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import json
-import os
 import threading
 from dataclasses import dataclass
-from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
 import grpc
 
 from handloop_client.address import Address
+from handloop_client.credentials import File, read_certificates, read_key
 from handloop_client.errors import server_error
 from handloop_protos.limits import MAX_MESSAGE_BYTES, TOKEN
 from handloop_types import BadInputError, HandloopError
@@ -35,30 +34,23 @@ _OPTIONS = [
     ("grpc.service_config", json.dumps({"loadBalancingConfig": [{"round_robin": {}}]})),
 ]
 
-File = str | os.PathLike[str] | None
-
 
 @dataclass(frozen=True)
 class Tls:
     """PEM files. With no `ca` the usual authorities are trusted. Mutual TLS needs the other two."""
 
-    ca: File = None
-    cert: File = None
-    key: File = None
+    ca: File | None = None
+    cert: File | None = None
+    key: File | None = None
 
     def credentials(self) -> grpc.ChannelCredentials:
         if bool(self.cert) != bool(self.key):
             raise BadInputError("mutual TLS needs both a certificate and its key")
-        files = self.ca, self.key, self.cert
-        try:
-            ca, key, cert = (Path(file).read_bytes() if file else None for file in files)
-        except OSError as error:
-            raise BadInputError(f"{error.filename} cannot be read: {error.strerror}") from error
-        return grpc.ssl_channel_credentials(ca, key, cert)
-
-
-def read_token(path: Path) -> str:
-    return path.read_text("utf-8-sig", "replace").strip()
+        return grpc.ssl_channel_credentials(
+            read_certificates(self.ca) if self.ca else None,
+            read_key(self.key) if self.key else None,
+            read_certificates(self.cert) if self.cert else None,
+        )
 
 
 class Connection:

@@ -33,6 +33,8 @@ class DamagedVideoError(HandloopError):
 
 def server_error(address: object, code: StatusCode, details: str | None) -> HandloopError:
     """The error for a call's status, in words that say what to do."""
+    if code is StatusCode.INTERNAL and "RST_STREAM" in (details or ""):
+        code = StatusCode.UNAVAILABLE  # how a proxy says that it has lost the server
     match code:
         case StatusCode.INVALID_ARGUMENT:
             return BadInputError(details)

@@ -7,7 +7,8 @@ import os
 from pathlib import Path
 
 from handloop_client.client import Client
-from handloop_client.connection import Tls, read_token
+from handloop_client.connection import Tls
+from handloop_client.credentials import read_token
 
 
 def add_server_options(parser: argparse.ArgumentParser, default: str | None = None) -> None:

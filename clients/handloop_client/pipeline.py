@@ -76,6 +76,7 @@ class Pipeline:
         if (response := call.receive(within_s)) is None:
             raise call.error()
         self.opened = response.opened
+        self._opening.seen.MergeFrom(self.opened.progress)
         return call
 
     def _run(self) -> None:

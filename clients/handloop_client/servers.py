@@ -42,7 +42,7 @@ class Servers:
         stop, count = stop or self.closed, len(self._connections)
         until_s, pause_s = time.monotonic() + self.patience_s, FIRST_PAUSE_S
         self._next = start = (self._next + 1) % count
-        while not stop.is_set():
+        while not (stop.is_set() or self.closed.is_set()):
             errors = []
             for connection in self._connections[start:] + self._connections[:start]:
                 try:

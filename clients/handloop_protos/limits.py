@@ -9,6 +9,7 @@ MAX_MESSAGE_BYTES = 64 * 2**20
 MAX_BOXES = 64  # in one request to detection or flow
 MAX_COUNT = 2**53  # of hands, events or frames: exact in JavaScript too
 LONGEST_WAIT_S = 60.0  # of a frame for detection or flow
+WATCH_BACKLOG = 16  # results that wait for one watcher; beyond it the oldest go
 
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 """Of a session or a tenant."""

@@ -17,7 +17,8 @@ from handloop_protos.gestures import (
     gestures_to_message,
 )
 from handloop_protos.v1 import detection_pb2, types_pb2
-from handloop_types import Detection, FrameResult, Hand, Mask, Points, Side
+from handloop_types import Detection, FrameResult, Gestures, Hand, Mask, Points, Side
+from handloop_types.results import NO_CAMERA
 
 _SIDE_CODES: dict[Side | None, types_pb2.Side] = {
     None: types_pb2.SIDE_UNSPECIFIED,
@@ -52,6 +53,18 @@ def result_from_message(message: types_pb2.FrameResult) -> FrameResult:
         gestures=gestures_from_message(message.gestures),
         degraded=tuple(message.degraded),
         dropped=message.dropped,
+    )
+
+
+def camera_lost(last: types_pb2.FrameResult) -> types_pb2.FrameResult:
+    """What a watcher gets when results stop: the last frame's number and time, and no hands."""
+    return types_pb2.FrameResult(
+        frame=last.frame,
+        time_s=last.time_s,
+        width=last.width,
+        height=last.height,
+        gestures=gestures_to_message(Gestures(last_event=last.gestures.last_event)),
+        degraded=[NO_CAMERA],
     )
 
 

@@ -18,6 +18,9 @@ Points = NDArray[np.float32]
 
 Side = Literal["left", "right"]
 
+NO_CAMERA = "camera"
+"""In `degraded`, of the empty result that tells a watcher that its results have stopped."""
+
 
 @dataclass(frozen=True, eq=False)
 class Detection:
@@ -79,7 +82,10 @@ class FrameResult:
     gestures: Gestures = field(default_factory=Gestures)
     """Where they stand after those events."""
     degraded: tuple[str, ...] = ()
-    """The services that did not answer a server for this frame: "detection", "flow"."""
+    """The services that did not answer a server for this frame: "detection", "flow".
+
+    A watcher gets "camera", with no hands, when the session's results stop.
+    """
     dropped: int = 0
     """How many frames a live stream dropped just before this one."""
 

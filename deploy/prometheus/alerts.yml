@@ -36,10 +36,13 @@ groups:
         annotations: {summary: "Over 1% of frames go without detection or flow."}
 
       - alert: HandloopNearCapacity
-        expr: sum(handloop_sessions) / sum(handloop_sessions_limit) > 0.9
+        # A tenant reaches its share before the server is full.
+        expr: >
+          sum(handloop_sessions) / sum(handloop_sessions_limit) > 0.9
+          or sum(rate(handloop_refusals_total{code="RESOURCE_EXHAUSTED"}[2m])) > 0
         for: 5m
         labels: {severity: warning}
-        annotations: {summary: "Over 90% of the places for sessions are taken."}
+        annotations: {summary: "Places for sessions are running out."}
 
       - alert: HandloopRedisUnavailable
         expr: sum(rate(handloop_store_errors_total{kind="unavailable"}[2m])) > 0

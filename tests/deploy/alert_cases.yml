@@ -65,7 +65,18 @@ tests:
         eval_time: 20m
         exp_alerts:
           - exp_labels: {severity: warning}
-            exp_annotations: {summary: "Over 90% of the places for sessions are taken."}
+            exp_annotations: {summary: "Places for sessions are running out."}
+
+  - interval: 1m
+    input_series:
+      - {series: 'handloop_refusals_total{code="RESOURCE_EXHAUSTED"}', values: 0 0 0 1+0x6 61+60x20}
+    alert_rule_test:
+      - {alertname: HandloopNearCapacity, eval_time: 9m}
+      - alertname: HandloopNearCapacity
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "Places for sessions are running out."}
 
   - interval: 1m
     input_series:

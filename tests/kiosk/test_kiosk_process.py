@@ -11,19 +11,22 @@ import numpy as np
 import PIL.Image
 import pytest
 import trimesh
-from kiosks import MONITOR, kiosk
+from kiosks import MONITOR, kiosk, until
 from pythonosc.osc_bundle import OscBundle
 
 import handloop
 from handloop.cli import demo, demo_scene
 from handloop.cli.main import main
 from handloop.evaluation.scenes import Scene
+from handloop.serving.server import Server
+from handloop.serving.settings import ServerSettings
 from handloop_client import Client
 from handloop_client.address import Address
 from handloop_client.kiosk import command
 from handloop_client.kiosk.audience import BACKLOG, Audience
 from handloop_client.kiosk.display import Display
 from handloop_client.kiosk.exhibits import load_exhibits
+from handloop_client.kiosk.feeds import WatchFeed
 from handloop_client.kiosk.tuio import Tuio
 from handloop_types import BadInputError, Cursor, FrameResult, Gestures
 
@@ -66,6 +69,20 @@ def test_an_app_gets_the_gestures_of_a_watched_session_and_no_more(server, tmp_p
     ):
         message = first_frame(url, lambda: session.update(frame, 7.0))
     assert set(message) == {"type", "time_s", "events", "gestures"}
+
+
+def test_a_watched_kiosk_tells_a_lost_camera_from_a_lost_server():
+    with Server(ServerSettings(listen="127.0.0.1:0")) as own, Client(str(own.address)) as client:
+        own.warm_up()
+        feed, results = WatchFeed("lobby", client), []
+        feed.start(lambda result: results.append((result.degraded, feed.state)))
+        until(lambda: feed.state == "no_camera")
+        client.session("lobby").update(np.zeros((48, 64, 3), np.uint8), 0)
+        until(lambda: len(results) == 2)
+        assert results == [((), "live"), (("camera",), "no_camera")]
+        own.stop()
+        until(lambda: feed.state == "reconnecting")
+        feed.stop()
 
 
 def test_a_stuck_listener_loses_old_messages_and_holds_up_nobody():

@@ -155,7 +155,8 @@ def test_a_session_opened_in_an_outage_does_not_overwrite_what_was_stored(store,
     session.close()
     merged = clients[0].inspect_session("outage")
     assert merged.learned_leaves >= learned.learned_leaves > 0
-    assert (merged.colour_trust, merged.last_hand_id) == (1, learned.last_hand_id)
+    assert merged.colour_trust == 1
+    assert merged.last_hand_id > learned.last_hand_id and merged.frames > learned.frames
 
 
 @pytest.mark.parametrize("damage", [("set", b"\x08\x01junk"), ("rpush", b"a list")])

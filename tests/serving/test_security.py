@@ -1,6 +1,5 @@
 import urllib.error
 import urllib.request
-from contextlib import contextmanager
 
 import grpc
 import numpy as np
@@ -8,11 +7,12 @@ import pytest
 import trustme
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from processes import Worker, free_port
+from servers import running
 
 from handloop.serving.auth import Tokens
-from handloop.serving.server import Server
 from handloop.serving.settings import ServerSettings
 from handloop_client import BadInputError, Client, NoSuchSessionError, ServerError, Tls
+from handloop_client.credentials import read_token
 
 ACME, OTHER = "acme-0123456789abcdef", "other-0123456789abcdef"
 BLANK = np.zeros((48, 64, 3), np.uint8)
@@ -23,13 +23,6 @@ def tokens(tmp_path):
     path = tmp_path / "tokens"
     path.write_bytes(f"\ufeff# who\r\nacme {ACME}\r\n\r\nother\t{OTHER}\r\n".encode())
     return path
-
-
-@contextmanager
-def running(**settings):
-    with Server(ServerSettings(listen="127.0.0.1:0", **settings)) as server:
-        server.warm_up()
-        yield server
 
 
 @pytest.mark.parametrize("token", [None, "x" * 20])
@@ -71,7 +64,23 @@ def test_metrics_need_a_token_too(tokens):
         ServerSettings(metrics="0.0.0.0:9100")
 
 
-@pytest.mark.parametrize("text", ["", "acme secret", f"{ACME}\n", f"a {ACME}\nb {ACME}"])
+def test_metrics_are_served_on_ipv6():
+    with running(only="display", metrics="[::1]:0") as server:
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        assert b"handloop_streams" in direct.open(f"http://{server.metrics_address}/metrics").read()
+
+
+def test_a_comment_may_follow_a_token_and_a_token_may_hold_a_hash(tmp_path):
+    text = f"acme {ACME} # the lobby, caf\xe9\n  #old {OTHER}\nodd #{OTHER}#1\t#new\n"
+    (tmp_path / "tokens").write_bytes(text.encode("latin-1"))
+    tenant = Tokens(tmp_path / "tokens").tenant
+    found = [tenant(f"Bearer {token}") for token in (ACME, OTHER, f"#{OTHER}#1")]
+    assert found == ["acme", None, "odd"]
+
+
+@pytest.mark.parametrize(
+    "text", ["", "acme secret", f"acme {ACME} {OTHER}", f"{ACME}\n", f"a {ACME}\nb {ACME}"]
+)
 def test_a_bad_token_file_is_refused_without_showing_a_token(tmp_path, text):
     (tmp_path / "tokens").write_text(text)
     with pytest.raises(BadInputError) as refusal:
@@ -87,6 +96,41 @@ def tls(tmp_path):
     leaf.cert_chain_pems[0].write_to_path(files.cert)
     leaf.private_key_pem.write_to_path(files.key)
     return files
+
+
+def test_pem_files_work_as_editors_leave_them(tls):
+    for path in (tls.ca, tls.cert, tls.key):
+        indented = "".join(f"  {line} \r" for line in path.read_text().splitlines())
+        path.write_text(f"\ufeff{indented}", "utf-8")
+    with (
+        running(only="display", tls_cert=tls.cert, tls_key=tls.key, tls_client_ca=tls.ca) as server,
+        Client(str(server.address), tls=tls) as client,
+    ):
+        assert client.display_profiles()
+
+
+@pytest.mark.parametrize(
+    "option",
+    ["tokens", "tls_cert", "tls_key", "tls_client_ca", "upstream_ca", "upstream_token_file"],
+)
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [(b"", "is empty"), (ACME.encode("utf-16"), "save it as UTF-8"), (b"two words", "PEM|token")],
+)
+def test_an_unusable_file_stops_the_start_and_is_named(tls, tmp_path, option, data, cause):
+    (tmp_path / "unusable").write_bytes(data)
+    files = {"tls_cert": tls.cert, "tls_key": tls.key, option: tmp_path / "unusable"}
+    with (
+        pytest.raises(BadInputError, match=f"/unusable.*({cause})"),
+        running(flow=f"127.0.0.1:{free_port()}", **files),
+    ):
+        pass
+
+
+@pytest.mark.parametrize("text", [f"\ufeff{ACME}\r\n", f"# for flow\n{ACME}  # until May\n\n"])
+def test_a_token_file_may_have_comments(tmp_path, text):
+    (tmp_path / "token").write_text(text, "utf-8")
+    assert read_token(tmp_path / "token") == ACME
 
 
 def test_mutual_tls_admits_only_a_client_with_a_certificate(tls):

@@ -5,8 +5,10 @@ import time
 import pytest
 from processes import Redis, eventually, free_port
 
+from handloop.sessions import memory_store
 from handloop.sessions.memory_store import MemoryStore
-from handloop.sessions.redis_store import RedisStore, connect
+from handloop.sessions.redis_client import connect
+from handloop.sessions.redis_store import RedisStore
 from handloop.sessions.store import Saved, SessionKey, Stored
 
 KEY, NOTHING = SessionKey("acme", "lobby"), Stored(None, False)
@@ -41,7 +43,7 @@ def store(make):
 
 def saved(store, key=KEY, record=b"learned"):
     fence, _ = store.claim(key, "first")
-    assert store.save(key, fence, record) is Saved.DONE
+    assert store.save(key, fence, record, last=True) is Saved.DONE
     return fence
 
 
@@ -54,6 +56,35 @@ def test_a_newer_owner_gets_the_record_and_fences_the_older(store):
     assert store.save(KEY, old, b"stale") is Saved.FENCED
     assert store.save(KEY, new, b"\0\xff") is Saved.DONE
     assert store.load(KEY).record == b"\0\xff"
+
+
+def test_a_claim_says_whether_the_last_owner_finished(store):
+    fence, stored = store.claim(KEY, "first")
+    assert not stored.behind
+    store.save(KEY, fence, b"so far")
+    fence, stored = store.claim(KEY, "second")
+    assert stored.behind
+    store.save(KEY, fence, b"all", last=True)
+    assert not store.claim(KEY, "third")[1].behind
+    assert store.claim(KEY, "fourth")[1].behind
+
+
+@pytest.mark.parametrize("change", ["claim", "reset", "delete"])
+def test_a_writer_can_tell_whether_its_record_still_stands(store, change):
+    fence = saved(store)
+    assert store.unchanged(KEY, fence)
+    getattr(store, change)(KEY, *["second"] * (change == "claim"))
+    assert not store.unchanged(KEY, fence)
+
+
+def test_in_memory_a_tenant_pushes_out_only_its_own_sessions(monkeypatch):
+    monkeypatch.setattr(memory_store, "MAX_BYTES", 2**23)
+    store, keys = MemoryStore(60, tenants=2), [SessionKey("greedy", str(i)) for i in range(20)]
+    saved(store)
+    for key in keys:
+        saved(store, key, bytes(2**20))
+    assert store.load(KEY).record == b"learned" and len(store.names("greedy")) == 3
+    assert store.claim(keys[0], "second")[1] == Stored(None, False, behind=True)
 
 
 def test_a_late_claim_beats_only_the_streams_that_opened_before_it(store):

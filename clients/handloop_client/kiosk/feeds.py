@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -16,6 +17,7 @@ from handloop_client.stills import Image, decode_image
 from handloop_client.video import TimedImage
 from handloop_client.watch import Watch
 from handloop_types import FrameResult
+from handloop_types.results import NO_CAMERA
 
 State = Literal["live", "no_camera", "reconnecting"]
 
@@ -62,7 +64,8 @@ class CameraFeed(Feed):
         return result
 
     def _hand_on(self, result: FrameResult, image: Image | None) -> None:
-        self.view, self._result_s = (result, image), time.monotonic()
+        self.view = result, image
+        self._result_s = -math.inf if NO_CAMERA in result.degraded else time.monotonic()
         if not self._stop.is_set():
             self._publish(result)
 
@@ -97,7 +100,8 @@ class WatchFeed(_Sourceless):
         super().stop()
 
     def _has_camera(self) -> bool:
-        return not self._watching  # with no server, the camera cannot be blamed
+        # With no server, the camera cannot be blamed.
+        return not (self._watching and self._watching.connected)
 
     def _send(self) -> Iterator[None]:
         self._watching = None

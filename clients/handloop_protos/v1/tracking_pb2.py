@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from handloop_protos.v1 import types_pb2 as handloop__protos_dot_v1_dot_types__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!handloop_protos/v1/tracking.proto\x12\x12handloop_protos.v1\x1a\x1ehandloop_protos/v1/types.proto\"v\n\x0cTrackRequest\x12/\n\x04open\x18\x01 \x01(\x0b\x32\x1f.handloop_protos.v1.OpenSessionH\x00\x12*\n\x05\x66rame\x18\x02 \x01(\x0b\x32\x19.handloop_protos.v1.FrameH\x00\x42\t\n\x07request\"\xee\x01\n\x0bOpenSession\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x0e\n\x06mirror\x18\x02 \x01(\x08\x12\x0c\n\x04seed\x18\x03 \x01(\x04\x12\x0c\n\x04live\x18\x04 \x01(\x08\x12,\n\x07outputs\x18\x05 \x01(\x0b\x32\x1b.handloop_protos.v1.Outputs\x12*\n\x04seen\x18\x06 \x01(\x0b\x32\x1c.handloop_protos.v1.Progress\x12\x35\n\x08gestures\x18\x07 \x01(\x0b\x32#.handloop_protos.v1.GestureSettings\x12\x0e\n\x06wait_s\x18\x08 \x01(\x01\"m\n\x0fGestureSettings\x12\x0c\n\x04zone\x18\x01 \x03(\x01\x12\x14\n\x07\x64well_s\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x19\n\x0cswipe_length\x18\x03 \x01(\x01H\x01\x88\x01\x01\x42\n\n\x08_dwell_sB\x0f\n\r_swipe_length\">\n\x07Outputs\x12\x11\n\tlandmarks\x18\x01 \x01(\x08\x12\x0f\n\x07\x63ontour\x18\x02 \x01(\x08\x12\x0f\n\x07\x63ontext\x18\x03 \x01(\x08\":\n\x08Progress\x12\x0f\n\x07hand_id\x18\x01 \x01(\x04\x12\r\n\x05\x65vent\x18\x02 \x01(\x04\x12\x0e\n\x06\x66rames\x18\x03 \x01(\x04\"Q\n\x05\x46rame\x12(\n\x05image\x18\x01 \x01(\x0b\x32\x19.handloop_protos.v1.Image\x12\x13\n\x06time_s\x18\x02 \x01(\x01H\x00\x88\x01\x01\x42\t\n\x07_time_s\"\xb4\x01\n\rTrackResponse\x12\x33\n\x06opened\x18\x01 \x01(\x0b\x32!.handloop_protos.v1.SessionOpenedH\x00\x12\x31\n\x06result\x18\x02 \x01(\x0b\x32\x1f.handloop_protos.v1.FrameResultH\x00\x12/\n\x05\x65rror\x18\x03 \x01(\x0b\x32\x1e.handloop_protos.v1.FrameErrorH\x00\x42\n\n\x08response\"A\n\rSessionOpened\x12\x0f\n\x07resumed\x18\x01 \x01(\x08\x12\x0f\n\x07profile\x18\x02 \x01(\t\x12\x0e\n\x06models\x18\x03 \x01(\t\".\n\nFrameError\x12\x0f\n\x07message\x18\x01 \x01(\t\x12\x0f\n\x07\x64ropped\x18\x02 \x01(\r\"\"\n\x0cWatchRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\"@\n\rWatchResponse\x12/\n\x06result\x18\x01 \x01(\x0b\x32\x1f.handloop_protos.v1.FrameResult\"\x15\n\x13ListSessionsRequest\"+\n\x14ListSessionsResponse\x12\x13\n\x0bsession_ids\x18\x01 \x03(\t\"\'\n\x11GetSessionRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\"\x95\x01\n\x12GetSessionResponse\x12\x0f\n\x07saved_s\x18\x01 \x01(\x01\x12.\n\x08progress\x18\x02 \x01(\x0b\x32\x1c.handloop_protos.v1.Progress\x12\x10\n\x08hand_ids\x18\x03 \x03(\x04\x12\x14\n\x0c\x63olour_trust\x18\x04 \x01(\x01\x12\x16\n\x0elearned_leaves\x18\x05 \x01(\r\")\n\x13ResetSessionRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\"\x16\n\x14ResetSessionResponse\"*\n\x14\x44\x65leteSessionRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\"\x17\n\x15\x44\x65leteSessionResponse2\xbc\x04\n\x0fTrackingService\x12P\n\x05Track\x12 .handloop_protos.v1.TrackRequest\x1a!.handloop_protos.v1.TrackResponse(\x01\x30\x01\x12N\n\x05Watch\x12 .handloop_protos.v1.WatchRequest\x1a!.handloop_protos.v1.WatchResponse0\x01\x12\x61\n\x0cListSessions\x12\'.handloop_protos.v1.ListSessionsRequest\x1a(.handloop_protos.v1.ListSessionsResponse\x12[\n\nGetSession\x12%.handloop_protos.v1.GetSessionRequest\x1a&.handloop_protos.v1.GetSessionResponse\x12\x61\n\x0cResetSession\x12\'.handloop_protos.v1.ResetSessionRequest\x1a(.handloop_protos.v1.ResetSessionResponse\x12\x64\n\rDeleteSession\x12(.handloop_protos.v1.DeleteSessionRequest\x1a).handloop_protos.v1.DeleteSessionResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!handloop_protos/v1/tracking.proto\x12\x12handloop_protos.v1\x1a\x1ehandloop_protos/v1/types.proto\"v\n\x0cTrackRequest\x12/\n\x04open\x18\x01 \x01(\x0b\x32\x1f.handloop_protos.v1.OpenSessionH\x00\x12*\n\x05\x66rame\x18\x02 \x01(\x0b\x32\x19.handloop_protos.v1.FrameH\x00\x42\t\n\x07request\"\xee\x01\n\x0bOpenSession\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x0e\n\x06mirror\x18\x02 \x01(\x08\x12\x0c\n\x04seed\x18\x03 \x01(\x04\x12\x0c\n\x04live\x18\x04 \x01(\x08\x12,\n\x07outputs\x18\x05 \x01(\x0b\x32\x1b.handloop_protos.v1.Outputs\x12*\n\x04seen\x18\x06 \x01(\x0b\x32\x1c.handloop_protos.v1.Progress\x12\x35\n\x08gestures\x18\x07 \x01(\x0b\x32#.handloop_protos.v1.GestureSettings\x12\x0e\n\x06wait_s\x18\x08 \x01(\x01\"m\n\x0fGestureSettings\x12\x0c\n\x04zone\x18\x01 \x03(\x01\x12\x14\n\x07\x64well_s\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x19\n\x0cswipe_length\x18\x03 \x01(\x01H\x01\x88\x01\x01\x42\n\n\x08_dwell_sB\x0f\n\r_swipe_length\">\n\x07Outputs\x12\x11\n\tlandmarks\x18\x01 \x01(\x08\x12\x0f\n\x07\x63ontour\x18\x02 \x01(\x08\x12\x0f\n\x07\x63ontext\x18\x03 \x01(\x08\":\n\x08Progress\x12\x0f\n\x07hand_id\x18\x01 \x01(\x04\x12\r\n\x05\x65vent\x18\x02 \x01(\x04\x12\x0e\n\x06\x66rames\x18\x03 \x01(\x04\"Q\n\x05\x46rame\x12(\n\x05image\x18\x01 \x01(\x0b\x32\x19.handloop_protos.v1.Image\x12\x13\n\x06time_s\x18\x02 \x01(\x01H\x00\x88\x01\x01\x42\t\n\x07_time_s\"\xb4\x01\n\rTrackResponse\x12\x33\n\x06opened\x18\x01 \x01(\x0b\x32!.handloop_protos.v1.SessionOpenedH\x00\x12\x31\n\x06result\x18\x02 \x01(\x0b\x32\x1f.handloop_protos.v1.FrameResultH\x00\x12/\n\x05\x65rror\x18\x03 \x01(\x0b\x32\x1e.handloop_protos.v1.FrameErrorH\x00\x42\n\n\x08response\"q\n\rSessionOpened\x12\x0f\n\x07resumed\x18\x01 \x01(\x08\x12\x0f\n\x07profile\x18\x02 \x01(\t\x12\x0e\n\x06models\x18\x03 \x01(\t\x12.\n\x08progress\x18\x04 \x01(\x0b\x32\x1c.handloop_protos.v1.Progress\".\n\nFrameError\x12\x0f\n\x07message\x18\x01 \x01(\t\x12\x0f\n\x07\x64ropped\x18\x02 \x01(\r\"3\n\x0cWatchRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x0f\n\x07\x63onfirm\x18\x02 \x01(\x08\"@\n\rWatchResponse\x12/\n\x06result\x18\x01 \x01(\x0b\x32\x1f.handloop_protos.v1.FrameResult\"\x15\n\x13ListSessionsRequest\"+\n\x14ListSessionsResponse\x12\x13\n\x0bsession_ids\x18\x01 \x03(\t\"\'\n\x11GetSessionRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\"\x95\x01\n\x12GetSessionResponse\x12\x0f\n\x07saved_s\x18\x01 \x01(\x01\x12.\n\x08progress\x18\x02 \x01(\x0b\x32\x1c.handloop_protos.v1.Progress\x12\x10\n\x08hand_ids\x18\x03 \x03(\x04\x12\x14\n\x0c\x63olour_trust\x18\x04 \x01(\x01\x12\x16\n\x0elearned_leaves\x18\x05 \x01(\r\")\n\x13ResetSessionRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\"\x16\n\x14ResetSessionResponse\"*\n\x14\x44\x65leteSessionRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\"\x17\n\x15\x44\x65leteSessionResponse2\xbc\x04\n\x0fTrackingService\x12P\n\x05Track\x12 .handloop_protos.v1.TrackRequest\x1a!.handloop_protos.v1.TrackResponse(\x01\x30\x01\x12N\n\x05Watch\x12 .handloop_protos.v1.WatchRequest\x1a!.handloop_protos.v1.WatchResponse0\x01\x12\x61\n\x0cListSessions\x12\'.handloop_protos.v1.ListSessionsRequest\x1a(.handloop_protos.v1.ListSessionsResponse\x12[\n\nGetSession\x12%.handloop_protos.v1.GetSessionRequest\x1a&.handloop_protos.v1.GetSessionResponse\x12\x61\n\x0cResetSession\x12\'.handloop_protos.v1.ResetSessionRequest\x1a(.handloop_protos.v1.ResetSessionResponse\x12\x64\n\rDeleteSession\x12(.handloop_protos.v1.DeleteSessionRequest\x1a).handloop_protos.v1.DeleteSessionResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -47,29 +47,29 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_TRACKRESPONSE']._serialized_start=769
   _globals['_TRACKRESPONSE']._serialized_end=949
   _globals['_SESSIONOPENED']._serialized_start=951
-  _globals['_SESSIONOPENED']._serialized_end=1016
-  _globals['_FRAMEERROR']._serialized_start=1018
-  _globals['_FRAMEERROR']._serialized_end=1064
-  _globals['_WATCHREQUEST']._serialized_start=1066
-  _globals['_WATCHREQUEST']._serialized_end=1100
-  _globals['_WATCHRESPONSE']._serialized_start=1102
-  _globals['_WATCHRESPONSE']._serialized_end=1166
-  _globals['_LISTSESSIONSREQUEST']._serialized_start=1168
-  _globals['_LISTSESSIONSREQUEST']._serialized_end=1189
-  _globals['_LISTSESSIONSRESPONSE']._serialized_start=1191
-  _globals['_LISTSESSIONSRESPONSE']._serialized_end=1234
-  _globals['_GETSESSIONREQUEST']._serialized_start=1236
-  _globals['_GETSESSIONREQUEST']._serialized_end=1275
-  _globals['_GETSESSIONRESPONSE']._serialized_start=1278
-  _globals['_GETSESSIONRESPONSE']._serialized_end=1427
-  _globals['_RESETSESSIONREQUEST']._serialized_start=1429
-  _globals['_RESETSESSIONREQUEST']._serialized_end=1470
-  _globals['_RESETSESSIONRESPONSE']._serialized_start=1472
-  _globals['_RESETSESSIONRESPONSE']._serialized_end=1494
-  _globals['_DELETESESSIONREQUEST']._serialized_start=1496
-  _globals['_DELETESESSIONREQUEST']._serialized_end=1538
-  _globals['_DELETESESSIONRESPONSE']._serialized_start=1540
-  _globals['_DELETESESSIONRESPONSE']._serialized_end=1563
-  _globals['_TRACKINGSERVICE']._serialized_start=1566
-  _globals['_TRACKINGSERVICE']._serialized_end=2138
+  _globals['_SESSIONOPENED']._serialized_end=1064
+  _globals['_FRAMEERROR']._serialized_start=1066
+  _globals['_FRAMEERROR']._serialized_end=1112
+  _globals['_WATCHREQUEST']._serialized_start=1114
+  _globals['_WATCHREQUEST']._serialized_end=1165
+  _globals['_WATCHRESPONSE']._serialized_start=1167
+  _globals['_WATCHRESPONSE']._serialized_end=1231
+  _globals['_LISTSESSIONSREQUEST']._serialized_start=1233
+  _globals['_LISTSESSIONSREQUEST']._serialized_end=1254
+  _globals['_LISTSESSIONSRESPONSE']._serialized_start=1256
+  _globals['_LISTSESSIONSRESPONSE']._serialized_end=1299
+  _globals['_GETSESSIONREQUEST']._serialized_start=1301
+  _globals['_GETSESSIONREQUEST']._serialized_end=1340
+  _globals['_GETSESSIONRESPONSE']._serialized_start=1343
+  _globals['_GETSESSIONRESPONSE']._serialized_end=1492
+  _globals['_RESETSESSIONREQUEST']._serialized_start=1494
+  _globals['_RESETSESSIONREQUEST']._serialized_end=1535
+  _globals['_RESETSESSIONRESPONSE']._serialized_start=1537
+  _globals['_RESETSESSIONRESPONSE']._serialized_end=1559
+  _globals['_DELETESESSIONREQUEST']._serialized_start=1561
+  _globals['_DELETESESSIONREQUEST']._serialized_end=1603
+  _globals['_DELETESESSIONRESPONSE']._serialized_start=1605
+  _globals['_DELETESESSIONRESPONSE']._serialized_end=1628
+  _globals['_TRACKINGSERVICE']._serialized_start=1631
+  _globals['_TRACKINGSERVICE']._serialized_end=2203
 # @@protoc_insertion_point(module_scope)

@@ -83,14 +83,16 @@ class TrackResponse(_message.Message):
     def __init__(self, opened: _Optional[_Union[SessionOpened, _Mapping]] = ..., result: _Optional[_Union[_types_pb2.FrameResult, _Mapping]] = ..., error: _Optional[_Union[FrameError, _Mapping]] = ...) -> None: ...
 
 class SessionOpened(_message.Message):
-    __slots__ = ("resumed", "profile", "models")
+    __slots__ = ("resumed", "profile", "models", "progress")
     RESUMED_FIELD_NUMBER: _ClassVar[int]
     PROFILE_FIELD_NUMBER: _ClassVar[int]
     MODELS_FIELD_NUMBER: _ClassVar[int]
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
     resumed: bool
     profile: str
     models: str
-    def __init__(self, resumed: bool = ..., profile: _Optional[str] = ..., models: _Optional[str] = ...) -> None: ...
+    progress: Progress
+    def __init__(self, resumed: bool = ..., profile: _Optional[str] = ..., models: _Optional[str] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ...) -> None: ...
 
 class FrameError(_message.Message):
     __slots__ = ("message", "dropped")
@@ -101,10 +103,12 @@ class FrameError(_message.Message):
     def __init__(self, message: _Optional[str] = ..., dropped: _Optional[int] = ...) -> None: ...
 
 class WatchRequest(_message.Message):
-    __slots__ = ("session_id",)
+    __slots__ = ("session_id", "confirm")
     SESSION_ID_FIELD_NUMBER: _ClassVar[int]
+    CONFIRM_FIELD_NUMBER: _ClassVar[int]
     session_id: str
-    def __init__(self, session_id: _Optional[str] = ...) -> None: ...
+    confirm: bool
+    def __init__(self, session_id: _Optional[str] = ..., confirm: bool = ...) -> None: ...
 
 class WatchResponse(_message.Message):
     __slots__ = ("result",)

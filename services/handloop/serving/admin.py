@@ -47,6 +47,7 @@ class SessionAdmin:
     ) -> pb.ResetSessionResponse:
         key = self._key(request.session_id, context)
         stored = self._registry.store.reset(key)
+        self._registry.forget_copy(key)
         if lease := self._registry.local(key):
             with lease.syncing:
                 lease.session.forget()
@@ -59,6 +60,7 @@ class SessionAdmin:
     ) -> pb.DeleteSessionResponse:
         key = self._key(request.session_id, context)
         stored = self._registry.store.delete(key)
+        self._registry.forget_copy(key)
         if lease := self._registry.local(key):
             lease.end(Refusal(grpc.StatusCode.ABORTED, "the session was deleted"))
             self._registry.discard(lease)

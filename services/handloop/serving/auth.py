@@ -8,6 +8,7 @@ from pathlib import Path
 import grpc
 
 from handloop.serving.refusal import Refusal
+from handloop_client.credentials import read_lines, words_of
 from handloop_protos.limits import NAME, TOKEN
 from handloop_types import BadInputError
 
@@ -19,6 +20,10 @@ class Tokens:
 
     def __init__(self, path: Path | None) -> None:
         self._tenants = None if path is None else _read(path)
+
+    @property
+    def tenant_count(self) -> int:
+        return 1 if self._tenants is None else len(set(self._tenants.values()))
 
     def tenant(self, authorization: str | bytes) -> str | None:
         """Digests are looked up, so that the time taken says nothing about a token."""
@@ -36,11 +41,9 @@ class Tokens:
 
 def _read(path: Path) -> dict[bytes, str]:
     tenants: dict[bytes, str] = {}
-    for number, line in enumerate(path.read_text("utf-8-sig", "replace").splitlines(), 1):
-        match line.split():
+    for number, line in enumerate(read_lines(path), 1):
+        match words_of(line, 2):
             case []:
-                pass
-            case [first, *_] if first.startswith("#"):
                 pass
             case [tenant, token] if NAME.fullmatch(tenant) and TOKEN.fullmatch(token):
                 if tenants.setdefault(_digest(token), tenant) != tenant:

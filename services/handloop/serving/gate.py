@@ -1,9 +1,10 @@
-"""What every call passes through: its token is checked, and its failure gets a status."""
+"""What every call passes through: its token and share are checked, and its failure named."""
 
 from __future__ import annotations
 
 import logging
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -14,6 +15,8 @@ from grpc_health.v1 import health
 from handloop.serving.auth import Tokens
 from handloop.serving.metrics import Metrics
 from handloop.serving.refusal import status_of
+from handloop.serving.shares import Shares
+from handloop.serving.streams import when_done
 
 _log = logging.getLogger(__name__)
 
@@ -25,8 +28,10 @@ class Gate(grpc.ServerInterceptor):
         poller: gRPC's polling thread, once a call has come. gRPC itself does not name it.
     """
 
-    def __init__(self, tokens: Tokens, metrics: Metrics) -> None:
+    def __init__(self, tokens: Tokens, threads: int, metrics: Metrics) -> None:
         self._tokens, self._metrics = tokens, metrics
+        self._shares = Shares(threads, tokens.tenant_count, "calls at once")
+        self._calls, self._lock = Counter[str](), threading.Lock()
         self.poller: threading.Thread | None = None
 
     def intercept_service(
@@ -45,12 +50,12 @@ class Gate(grpc.ServerInterceptor):
 
         def single(request: Any, context: grpc.ServicerContext) -> Any:
             with self._statuses(context):
-                self._tokens.caller(context)
+                self._admit(context)
                 return method(request, context)
 
         def streamed(request: Any, context: grpc.ServicerContext) -> Iterator[Any]:
             with self._statuses(context):
-                self._tokens.caller(context)
+                self._admit(context)
                 yield from method(request, context)
 
         return getattr(grpc, f"{kind}_rpc_method_handler")(
@@ -58,6 +63,19 @@ class Gate(grpc.ServerInterceptor):
             handler.request_deserializer,
             handler.response_serializer,
         )
+
+    def _admit(self, context: grpc.ServicerContext) -> None:
+        """Each call holds one of the server's threads."""
+        tenant = self._tokens.caller(context)
+        with self._lock:
+            self._shares.check_room(tenant, self._calls)
+            self._calls[tenant] += 1
+
+        def leave() -> None:
+            with self._lock:
+                self._calls[tenant] -= 1
+
+        when_done(context, leave)
 
     @contextmanager
     def _statuses(self, context: grpc.ServicerContext) -> Iterator[None]:

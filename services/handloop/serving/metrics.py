@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import socket
 import threading
 from collections.abc import Iterable
 from typing import Any
-from wsgiref.simple_server import WSGIRequestHandler, make_server
+from wsgiref.simple_server import WSGIRequestHandler
 
 import prometheus_client as prometheus
 from prometheus_client.exposition import ThreadingWSGIServer
@@ -63,11 +64,10 @@ class MetricsServer:
             return page(request, respond)
 
         try:
-            self._http = make_server(
-                address.host, address.port, guarded, ThreadingWSGIServer, _Quiet
-            )
+            self._http = _Http(address)
         except OSError as error:
             raise BadInputError(f"cannot serve metrics on {address}: {error.strerror}") from error
+        self._http.set_app(guarded)
         self.address = Address(address.host, self._http.server_port)
         self._thread = threading.Thread(target=self._http.serve_forever, args=(0.1,), daemon=True)
         self._thread.start()
@@ -76,6 +76,14 @@ class MetricsServer:
         self._http.shutdown()
         self._thread.join()
         self._http.server_close()
+
+
+class _Http(ThreadingWSGIServer):
+    def __init__(self, address: Address) -> None:
+        host = address.host.strip("[]")
+        found = socket.getaddrinfo(host, address.port, type=socket.SOCK_STREAM)
+        self.address_family = min(family for family, *_ in found)  # IPv4, for a name with both
+        super().__init__((host, address.port), _Quiet)
 
 
 class _Quiet(WSGIRequestHandler):

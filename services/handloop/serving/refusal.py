@@ -32,10 +32,5 @@ def status_of(error: Exception) -> grpc.StatusCode | None:
     return next((code for kind, code in _CODES.items() if isinstance(error, kind)), None)
 
 
-def full(limit: int, what: str) -> Refusal:
-    message = f"the server is at its limit of {limit} {what}; try later, or raise --max-sessions"
-    return Refusal(grpc.StatusCode.RESOURCE_EXHAUSTED, message)
-
-
 def stopping() -> Refusal:
     return Refusal(grpc.StatusCode.UNAVAILABLE, "the server is stopping")

@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
-import contextlib
 import logging
 import threading
 import time
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import grpc
 
 from handloop.serving.metrics import Metrics
-from handloop.serving.refusal import Refusal, full
+from handloop.serving.refusal import Refusal
+from handloop.serving.shares import Shares
+from handloop.serving.store_calls import StoreCalls
+from handloop.sessions.recent import RecentSessions
 from handloop.sessions.session import Session
-from handloop.sessions.store import SessionKey, Store, StoreError
+from handloop.sessions.store import SessionKey, Store, Stored, StoreError
 from handloop_types import HandloopError
 
 SAVE_EVERY_S = 1.0
 _TICK_S = 0.1
-_QUIET_S = 0.5  # after the store fails, nothing asks it for this long
+_LAST_CHANCE_S = 3.0  # for which a server that is stopping waits for its store
 
 _log = logging.getLogger(__name__)
 
@@ -41,11 +44,12 @@ class Lease:
 
 
 class SessionRegistry:
-    def __init__(self, store: Store, limit: int, metrics: Metrics) -> None:
+    def __init__(self, store: Store, limit: int, tenants: int, metrics: Metrics) -> None:
         self.store, self._limit, self._metrics = store, limit, metrics
         self._leases: dict[SessionKey, Lease] = {}
         self._lock = threading.Lock()
-        self._failed_s: float | None = None
+        self._shares = Shares(limit, tenants, "sessions")
+        self._calls, self._recent = StoreCalls(metrics), RecentSessions(limit)
         self._stopping = threading.Event()
         self._writer = threading.Thread(target=self._write, name="handloop-store", daemon=True)
         self._writer.start()
@@ -55,8 +59,8 @@ class SessionRegistry:
         metrics.hands.set_function(lambda: sum(lease.hands for lease in self._with(closed=False)))
 
     def check_room(self, key: SessionKey) -> None:
-        if sum(lease.session.key != key for lease in self._with(closed=False)) >= self._limit:
-            raise full(self._limit, "sessions")
+        keys = [lease.session.key for lease in self._with(closed=False)]
+        self._shares.check_room(key.tenant, Counter(one.tenant for one in keys if one != key))
 
     def acquire(self, lease: Lease) -> None:
         """Take a session from whoever holds it, here or elsewhere, with what it has learned."""
@@ -72,7 +76,7 @@ class SessionRegistry:
                     if not self._sync(older):
                         session.recall(older.session.record())
                 if not lease.private:
-                    self._attempt(lambda: session.claim(self.store))
+                    self._claim(session)
             except HandloopError:
                 self.discard(lease)
                 raise
@@ -95,29 +99,72 @@ class SessionRegistry:
     def local(self, key: SessionKey) -> Lease | None:
         return self._leases.get(key)
 
+    def forget_copy(self, key: SessionKey) -> None:
+        """For a session that has just been reset or deleted."""
+        self._recent.take(key)
+
     def local_names(self, tenant: str) -> set[str]:
         keys = [lease.session.key for lease in self._leases.copy().values() if not lease.private]
         return {key.name for key in keys if key.tenant == tenant}
 
     def stop(self) -> None:
-        """Write every session, before any stream is told to go elsewhere."""
+        """Write every session, before any stream is told to go elsewhere.
+
+        Raises:
+            StoreError: Some could not be written.
+        """
         self._stopping.set()
         self._writer.join()
-        self._failed_s = None
+        until_s = time.monotonic() + _LAST_CHANCE_S
+        while (unsaved := self._close_all()) and time.monotonic() < until_s:
+            time.sleep(_TICK_S)
+        for lease in unsaved:
+            self._lose(lease)
+        if unsaved:
+            fault = self._calls.last_fault
+            raise StoreError(f"{len(unsaved)} of the sessions could not be stored. {fault}")
+
+    def _close_all(self) -> list[Lease]:
+        """Those that are not yet stored."""
+        unsaved = []
         for lease in self._leases.copy().values():
             lease.closed = True
             if not self._sync(lease):
-                self._lose(lease)
+                unsaved.append(lease)
+        return unsaved
+
+    def _claim(self, session: Session) -> None:
+        stored: Stored | None = self._recent.take(session.key)
+
+        def read() -> None:
+            nonlocal stored
+            stored = self.store.load(session.key)
+
+        if not self._calls.attempt(lambda: session.claim(self.store)):
+            self._calls.attempt(read)  # a store that refuses to write may still be read
+            session.open_unclaimed(stored)
 
     def _with(self, closed: bool) -> list[Lease]:
         return [lease for lease in self._leases.copy().values() if lease.closed == closed]
 
     def _write(self) -> None:
+        verified_s = 0.0
         while not self._stopping.wait(_TICK_S):
             for lease in self._leases.copy().values():
                 if lease.due_s <= time.monotonic() and not lease.syncing.locked():
                     self._sync_or_drop(lease)
-            for lease in self._with(closed=True)[: -self._limit]:  # a long outage must not fill us
+            self._limit_unsaved()
+            if self._recent and time.monotonic() - verified_s > SAVE_EVERY_S:
+                self._calls.attempt(lambda: self._recent.verify(self.store))
+                verified_s = time.monotonic()
+
+    def _limit_unsaved(self) -> None:
+        """A long outage must not fill the memory. A tenant's sessions push out only its own."""
+        waiting: dict[str, list[Lease]] = defaultdict(list)
+        for lease in self._with(closed=True):
+            waiting[lease.session.key.tenant].append(lease)
+        for leases in waiting.values():
+            for lease in leases[: -self._limit]:
                 self._lose(lease)
 
     def _sync_or_drop(self, lease: Lease) -> None:
@@ -133,30 +180,17 @@ class SessionRegistry:
 
         def write() -> None:
             last, lease.due_s = lease.closed, time.monotonic() + SAVE_EVERY_S
-            owned = lease.session.sync(self.store)
-            if not owned:
+            session = lease.session
+            record = session.sync(self.store, last)
+            if record is None:
                 lease.end(_taken_over())
-            if last or not owned:
+            elif last and session.fence is not None:
+                self._recent.keep(session.key, session.fence, record)
+            if last or record is None:
                 self.discard(lease)
 
         with lease.syncing:
-            return lease.settled or lease.private or self._attempt(write)
-
-    def _attempt(self, call: Callable[[], None]) -> bool:
-        failed_s = self._failed_s
-        if failed_s is not None and time.monotonic() - failed_s < _QUIET_S:
-            return False
-        with contextlib.suppress(StoreError):
-            call()
-            if failed_s is not None:
-                self._failed_s = None
-                _log.info("The session store is back")
-            return True
-        if failed_s is None:
-            _log.warning("The session store does not answer; sessions go on in memory")
-        self._failed_s = time.monotonic()
-        self._metrics.store_errors.labels("unavailable").inc()
-        return False
+            return lease.settled or lease.private or self._calls.attempt(write)
 
     def _lose(self, lease: Lease) -> None:
         _log.error("A session's latest state was never stored", extra=lease.session.log_fields)

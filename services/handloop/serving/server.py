@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import logging
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import Self
@@ -27,10 +28,13 @@ from handloop.serving.trackers import Trackers
 from handloop.serving.tracking import TrackingService
 from handloop.serving.watching import Watchers
 from handloop.sessions.memory_store import MemoryStore
-from handloop.sessions.redis_store import RedisStore, connect
+from handloop.sessions.redis_client import connect
+from handloop.sessions.redis_store import RedisStore
+from handloop.sessions.store import Store, StoreError, StoreRefusedError
 from handloop.tracking.tracker import Tracker
 from handloop_client.address import Address
 from handloop_client.connection import KEEPALIVE
+from handloop_client.credentials import read_certificates, read_key
 from handloop_protos.limits import MAX_MESSAGE_BYTES
 from handloop_protos.v1.detection_pb2_grpc import add_DetectionServiceServicer_to_server
 from handloop_protos.v1.display_pb2_grpc import add_DisplayServiceServicer_to_server
@@ -49,6 +53,8 @@ _OPTIONS = [
     # go on.
     ("grpc.max_connection_age_ms", 60_000),
 ]
+
+_log = logging.getLogger(__name__)
 
 
 def service_name(service: str) -> str:
@@ -69,10 +75,10 @@ class Server:
         self._first_tracker = None
         if settings.runs("tracking") or settings.runs("detection"):
             self._first_tracker = Tracker(settings.profile, models=settings.models)
-        self._streams = Streams(settings.max_sessions, settings.idle_s, self.metrics)
+        self._streams = Streams(settings.max_sessions, settings.idle_s, self._tokens, self.metrics)
         threads = KINDS * (settings.max_sessions + SPARE) + _SPARE_THREADS
         self._pool = ThreadPoolExecutor(threads, "handloop-serve")
-        self._gate = Gate(self._tokens, self.metrics)
+        self._gate = Gate(self._tokens, threads, self.metrics)
         self._server = grpc.server(
             self._pool,
             interceptors=[self._gate],
@@ -153,12 +159,13 @@ class Server:
     def _tracking(self) -> TrackingService:
         settings, metrics, ttl_s = self._settings, self.metrics, self._settings.session_ttl_s
         client = connect(settings.redis) if settings.redis else None
+        tenants = self._tokens.tenant_count
+        store = _checked(RedisStore(client, ttl_s)) if client else MemoryStore(ttl_s, tenants)
         trackers = Trackers(settings, metrics)
         self._closing.callback(trackers.close)
         watchers = Watchers(client, metrics)
         self._closing.callback(watchers.stop)
-        store = RedisStore(client, ttl_s) if client else MemoryStore(ttl_s)
-        registry = SessionRegistry(store, settings.max_sessions, metrics)
+        registry = SessionRegistry(store, settings.max_sessions, tenants, metrics)
         self._closing.callback(registry.stop)
         return TrackingService(trackers, registry, watchers, self._streams, self._tokens, metrics)
 
@@ -173,8 +180,9 @@ class Server:
         settings = self._settings
         try:
             if settings.tls_key and settings.tls_cert:
-                pair = settings.tls_key.read_bytes(), settings.tls_cert.read_bytes()
-                clients = settings.tls_client_ca.read_bytes() if settings.tls_client_ca else None
+                pair = read_key(settings.tls_key), read_certificates(settings.tls_cert)
+                authority = settings.tls_client_ca
+                clients = read_certificates(authority) if authority else None
                 credentials = grpc.ssl_server_credentials([pair], clients, clients is not None)
                 port = self._server.add_secure_port(str(address), credentials)
             else:
@@ -182,10 +190,23 @@ class Server:
         except RuntimeError as error:
             raise BadInputError(
                 f"cannot listen on {address}: the port is in use or not allowed, the host is not "
-                "this machine, or a TLS file is not in PEM form"
+                "this machine, or --tls-key is not the key of --tls-cert"
             ) from error
         return dataclasses.replace(address, port=port)
 
     def _set_health(self, status: int) -> None:
         for service in (health.OVERALL_HEALTH, *self._names):
             self._health.set(service, status)
+
+
+def _checked(store: RedisStore) -> Store:
+    """An outage passes, and sessions wait in memory. A refusal would last, with nothing stored."""
+    try:
+        store.check()
+    except StoreRefusedError as error:
+        raise BadInputError(f"--redis cannot be used. {error}") from None
+    except (TypeError, ValueError, LookupError) as error:  # redis-py uses some only on connecting
+        raise BadInputError(f"--redis has an option that cannot be used: {error}") from None
+    except StoreError as error:
+        _log.warning("%s; sessions are kept in memory until it does", error)
+    return store

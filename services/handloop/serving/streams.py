@@ -5,16 +5,18 @@ from __future__ import annotations
 import contextlib
 import threading
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 import grpc
 
-from handloop.serving.mailbox import Mailbox
+from handloop.serving.auth import Tokens
 from handloop.serving.metrics import Metrics
-from handloop.serving.refusal import Refusal, full, stopping
+from handloop.serving.refusal import Refusal, stopping
+from handloop.serving.shares import Shares
+from handloop_client.mailbox import Mailbox
 
 Item = TypeVar("Item")
 Response = TypeVar("Response")
@@ -84,10 +86,10 @@ class Streams:
         warm: Set once the kernels are ready.
     """
 
-    def __init__(self, limit: int, idle_s: float, metrics: Metrics) -> None:
+    def __init__(self, limit: int, idle_s: float, tokens: Tokens, metrics: Metrics) -> None:
         self.idle_s, self.warm = idle_s, threading.Event()
-        self._limit, self._metrics = limit, metrics
-        self._open: dict[str, set[Stream[Any]]] = defaultdict(set)
+        self._limit, self._tokens, self._metrics = limit, tokens, metrics
+        self._open: dict[str, dict[Stream[Any], str]] = defaultdict(dict)  # to their tenants
         self._lock = threading.Lock()
         self._stopping = False
 
@@ -95,18 +97,19 @@ class Streams:
         self, method: str, context: grpc.ServicerContext, size: int = 1, drops: bool = False
     ) -> Stream[Any]:
         stream: Stream[Any] = Stream(context, size, drops)
+        tenant = self._tokens.caller(context)
+        shares = Shares(self._limit + SPARE, self._tokens.tenant_count, f"{method} streams")
         with self._lock:
             if self._stopping:
                 raise stopping()
-            if len(self._open[method]) >= self._limit + SPARE:
-                raise full(self._limit + SPARE, f"{method} streams")
-            self._open[method].add(stream)
+            shares.check_room(tenant, Counter(self._open[method].values()))
+            self._open[method][stream] = tenant
         self._metrics.streams.labels(method).inc()
 
         def closed() -> None:
             stream.mailbox.fail(Refusal(grpc.StatusCode.CANCELLED, "the client has gone"))
             with self._lock:
-                self._open[method].remove(stream)
+                del self._open[method][stream]
             self._metrics.streams.labels(method).dec()
 
         when_done(context, closed)

@@ -11,7 +11,8 @@ from handloop.serving.remote import RemoteFlow, RemoteSurveyor
 from handloop.serving.settings import ServerSettings
 from handloop.serving.upstream import Upstream
 from handloop.tracking.tracker import Tracker
-from handloop_client.connection import Connection, Tls, read_token
+from handloop_client.connection import Connection, Tls
+from handloop_client.credentials import read_token
 from handloop_protos.gestures import gesture_settings_from_message
 from handloop_protos.limits import LONGEST_WAIT_S
 from handloop_protos.v1.detection_pb2_grpc import DetectionServiceStub

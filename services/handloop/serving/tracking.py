@@ -19,12 +19,12 @@ from handloop.serving.registry import Lease, SessionRegistry
 from handloop.serving.remote import RemoteSurveyor
 from handloop.serving.streams import Arrival, Stream, Streams, when_done
 from handloop.serving.trackers import Trackers
-from handloop.serving.watching import BACKLOG, Watchers
+from handloop.serving.watching import Watchers, watched
 from handloop.sessions.encoding import progress_of
 from handloop.sessions.session import Session
 from handloop.sessions.store import SessionKey
 from handloop_client.wire_images import image_from_message
-from handloop_protos.limits import MAX_COUNT, check_session_id
+from handloop_protos.limits import MAX_COUNT, WATCH_BACKLOG, check_session_id
 from handloop_protos.results import result_to_message
 from handloop_protos.v1 import tracking_pb2 as pb
 from handloop_protos.v1.tracking_pb2_grpc import TrackingServiceServicer
@@ -65,6 +65,7 @@ class TrackingService(SessionAdmin, TrackingServiceServicer):
             resumed=lease.session.resumed,
             profile=self._trackers.profile,
             models=self._trackers.fingerprint(),
+            progress=pb.Progress(**vars(lease.session.progress())),
         )
         yield pb.TrackResponse(opened=opened)
         self._streams.warm.wait()
@@ -79,12 +80,14 @@ class TrackingService(SessionAdmin, TrackingServiceServicer):
         self, request: pb.WatchRequest, context: grpc.ServicerContext
     ) -> Iterator[pb.WatchResponse]:
         key = self._key(request.session_id, context)
-        stream: Stream[FrameResult] = self._streams.open("Watch", context, BACKLOG, drops=True)
+        stream = self._streams.open("Watch", context, WATCH_BACKLOG, drops=True)
         self._watchers.add(key, stream)
         when_done(context, lambda: self._watchers.remove(key, stream))
         context.send_initial_metadata((("watching", key.name),))
-        while arrival := stream.next(None):
-            yield pb.WatchResponse(result=arrival.item)
+        if request.confirm:
+            yield pb.WatchResponse()
+        for result in watched(stream):
+            yield pb.WatchResponse(result=result)
 
     def _open(
         self,
@@ -101,9 +104,8 @@ class TrackingService(SessionAdmin, TrackingServiceServicer):
         key = SessionKey(self._tokens.caller(context), opening.session_id or f"~{uuid.uuid4()}")
         self._registry.check_room(key)
         tracker = self._trackers.make(opening, lambda close: when_done(context, close))
-        tracker.advance(seen)
         on_corrupt = self._metrics.store_errors.labels("corrupt").inc
-        session = Session(key, tracker, self._forest, on_corrupt)
+        session = Session(key, tracker, self._forest, seen, on_corrupt)
         lease = Lease(session, not opening.session_id, stream.end)
         self._registry.acquire(lease)
         when_done(context, lambda: self._registry.release(lease))
@@ -131,7 +133,7 @@ class TrackingService(SessionAdmin, TrackingServiceServicer):
                 hand.ClearField("landmarks")
             if not outputs.contour:
                 hand.ClearField("contour")
-        if not lease.private:
+        if not (lease.private or lease.closed):
             self._watchers.tell(lease.session.key, result)
         frames.labels("degraded" if result.degraded else "tracked").inc()
         self._metrics.latency.labels("tracking").observe(time.perf_counter() - arrival.arrived_s)

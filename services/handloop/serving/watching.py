@@ -7,6 +7,7 @@ import threading
 import time
 import uuid
 from collections import defaultdict
+from collections.abc import Iterator
 from queue import Full, Queue
 
 import redis
@@ -14,15 +15,32 @@ from cachetools import TTLCache
 from google.protobuf.message import DecodeError
 
 from handloop.serving.metrics import Metrics
-from handloop.serving.streams import Stream
-from handloop.sessions.redis_store import prefix
+from handloop.serving.streams import Arrival, Stream
+from handloop.sessions.redis_store import channel
 from handloop.sessions.store import SessionKey
+from handloop_protos.results import camera_lost
 from handloop_protos.v1.types_pb2 import FrameResult
 
-BACKLOG = 16  # results that wait for one watcher
+STALE_S, LONGEST_STALE_S = 2.0, 60.0  # of silence, before a camera counts as lost
+STALE_STEPS = 3  # within those bounds, this many of its last step between frames
 _OUTBOX = 256
 _PROBE_S = 0.25  # between publications that nobody elsewhere is listening to
 _RETRY_S, _SILENCE_S = 0.5, 5.0
+
+
+def watched(stream: Stream[FrameResult]) -> Iterator[FrameResult]:
+    """A watcher's results, and once after each run of them word that they have stopped.
+
+    Silence is the one sign that a dead camera, client, worker and Redis all give.
+    """
+    last: Arrival[FrameResult] | None = None
+    while arrival := stream.next(None):
+        # A slow camera may take its time.
+        step_s = arrival.arrived_s - last.arrived_s if last else 0.0
+        last, patience_s = arrival, max(STALE_S, min(STALE_STEPS * step_s, LONGEST_STALE_S))
+        yield arrival.item
+        if not stream.mailbox.wait(patience_s):
+            yield camera_lost(arrival.item)
 
 
 class Watchers:
@@ -70,7 +88,9 @@ class Watchers:
             if key in unheard or time.monotonic() < quiet_until_s:
                 continue
             try:
-                if not client.publish(_channel(key), self._origin + result.SerializeToString()):
+                if not client.publish(
+                    channel(client, key), self._origin + result.SerializeToString()
+                ):
                     unheard[key] = True
             except redis.RedisError:
                 self._errors.inc()
@@ -80,7 +100,7 @@ class Watchers:
         while stream.mailbox.open:
             try:
                 with client.pubsub() as subscription:
-                    subscription.subscribe(_channel(key))
+                    subscription.subscribe(channel(client, key))
                     self._listen(subscription, stream)
             except (redis.RedisError, DecodeError):
                 time.sleep(_RETRY_S)
@@ -94,7 +114,3 @@ class Watchers:
                 heard_s = time.monotonic()
                 if message["data"][:size] != self._origin:
                     stream.put(FrameResult.FromString(message["data"][size:]))
-
-
-def _channel(key: SessionKey) -> str:
-    return f"{prefix(key)}:results"

@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import uuid
 from typing import Any
 
 import redis
-from redis.backoff import NoBackoff
-from redis.retry import Retry
 
-from handloop.sessions.store import Saved, SessionKey, Stored, StoreError
-from handloop_types import BadInputError
+from handloop.sessions.redis_client import TIMEOUT_S, database, store_errors
+from handloop.sessions.store import Saved, SessionKey, Stored
 
-TIMEOUT_S = 0.4  # also the longest that opening a session waits for a Redis that hangs
+_CHECK_TTL_S = 10.0
 
 # Keys: owner, record. The first argument is the time to live in milliseconds.
 _PRELUDE = """
 for index, kind in ipairs({'hash', 'string'}) do
-    if redis.call('TYPE', KEYS[index]).ok ~= kind then redis.call('DEL', KEYS[index]) end
+    local found = redis.call('TYPE', KEYS[index]).ok
+    if found ~= kind and found ~= 'none' then redis.call('DEL', KEYS[index]) end
 end
-local held, owner, reset = unpack(redis.call('HMGET', KEYS[1], 'fence', 'owner', 'reset'))
+local held, owner, reset, open =
+    unpack(redis.call('HMGET', KEYS[1], 'fence', 'owner', 'reset', 'open'))
+local exists = redis.call('EXISTS', KEYS[2]) == 1
 local clock = redis.call('TIME')
 local now = clock[1] * 1e6 + clock[2]
 held = tonumber(held) or 0
@@ -28,28 +28,40 @@ local function hold(fence)
     redis.call('HSET', KEYS[1], 'fence', string.format('%.0f', fence))
     redis.call('PEXPIRE', KEYS[1], ARGV[1])
 end
+-- A Redis at its maxmemory judges a script by its first write, and allows one that frees memory.
+-- So a session that it has already, and that does not grow it, goes on; a new one is refused.
+local function begin_writing()
+    if exists then redis.call('HDEL', KEYS[1], 'open') end
+end
 """
 _CLAIM = """
 local age = tonumber(ARGV[3])
 if owner ~= ARGV[2] then
     if age > 0 and now - age <= held then return nil end
     held = math.max(now - age, held + 1)
-    redis.call('HSET', KEYS[1], 'owner', ARGV[2])
+    begin_writing()
+    redis.call('HSET', KEYS[1], 'owner', ARGV[2], 'open', 1)
     hold(held)
 end
-return {held, redis.call('GET', KEYS[2]), reset}
+local stats = not exists and redis.pcall('INFO', 'stats')
+local evicts = type(stats) == 'string' and string.find(stats, 'evicted_keys:[1-9]')
+return {held, redis.call('GET', KEYS[2]), reset, (open or evicts) and 1 or 0}
 """
 _SAVE = """
 if held > tonumber(ARGV[2]) then return 1 end
 if reset and ARGV[4] == '0' then return 2 end
-redis.call('HDEL', KEYS[1], 'reset')
+begin_writing()
 redis.call('SET', KEYS[2], ARGV[3], 'PX', ARGV[1])
+redis.call('HDEL', KEYS[1], 'reset', 'open')
+if ARGV[5] == '0' then redis.call('HSET', KEYS[1], 'open', 1) end
 hold(tonumber(ARGV[2]))
 return 0
 """
+_UNCHANGED = "return held == tonumber(ARGV[2]) and not reset"
 _LOAD = "return {redis.call('GET', KEYS[2]), reset}"
 _RESET = """
-if redis.call('EXISTS', KEYS[2]) == 0 then return 0 end
+if not exists then return 0 end
+redis.call('HDEL', KEYS[1], 'reset') -- first, for a Redis that is full
 redis.call('HSET', KEYS[1], 'reset', 1)
 hold(held)
 return 1
@@ -60,34 +72,51 @@ return redis.call('DEL', KEYS[2])
 """
 
 
-def connect(url: str) -> redis.Redis:
-    """No retries: whoever calls tries again in its own time."""
-    try:
-        return redis.Redis.from_url(
-            url,
-            socket_timeout=TIMEOUT_S,
-            socket_connect_timeout=TIMEOUT_S,
-            retry=Retry(NoBackoff(), 0),
-            max_connections=2**16,
-        )
-    except ValueError:  # its words may hold the password
-        raise BadInputError("--redis must be a redis://, rediss:// or unix:// URL") from None
-
-
 def prefix(key: SessionKey) -> str:
     return f"handloop:{{{key.tenant}/{key.name}}}"
+
+
+def channel(client: redis.Redis, key: SessionKey) -> str:
+    """For a session's results. Unlike keys, channels are common to all of a Redis's databases."""
+    return f"{prefix(key)}:results:{database(client)}"
 
 
 class RedisStore:
     def __init__(self, client: redis.Redis, ttl_s: float) -> None:
         self._client, self._ttl_ms = client, max(round(1000 * ttl_s), 1)
 
+    def check(self) -> None:
+        """Do once all that a worker does, under a name that no tenant can have, and clean up."""
+        key = SessionKey("~check", uuid.uuid4().hex)
+        brief = RedisStore(self._client, _CHECK_TTL_S)
+        fence, _ = brief.claim(key, key.name) or (0, None)
+        brief.save(key, fence, b"", last=True)
+        with store_errors(self._client), self._client.pubsub() as subscription:
+            self._client.delete(*_keys(key))
+            self._client.scan(count=1)
+            self._client.publish(channel(self._client, key), b"")
+            subscription.subscribe(channel(self._client, key))
+            subscription.get_message(timeout=TIMEOUT_S)
+
     def claim(self, key: SessionKey, owner: str, age_s: float = 0) -> tuple[int, Stored] | None:
         found = self._run(_CLAIM, key, owner, round(age_s * 1e6))
-        return (found[0], Stored(found[1] or None, bool(found[2]))) if found else None
+        if not found:
+            return None
+        fence, record, reset, behind = found
+        return fence, Stored(record or None, bool(reset), bool(behind))
 
-    def save(self, key: SessionKey, fence: int, record: bytes, forgotten: bool = False) -> Saved:
-        return Saved(self._run(_SAVE, key, fence, record, int(forgotten)))
+    def save(
+        self,
+        key: SessionKey,
+        fence: int,
+        record: bytes,
+        forgotten: bool = False,
+        last: bool = False,
+    ) -> Saved:
+        return Saved(self._run(_SAVE, key, fence, record, int(forgotten), int(last)))
+
+    def unchanged(self, key: SessionKey, fence: int) -> bool:
+        return bool(self._run(_UNCHANGED, key, fence))
 
     def load(self, key: SessionKey) -> Stored:
         record, reset = self._run(_LOAD, key)
@@ -96,7 +125,7 @@ class RedisStore:
     def names(self, tenant: str) -> list[str]:
         pattern = f"{prefix(SessionKey(tenant, '*'))}:state"
         start, end = pattern.split("*")
-        with _as_store_error():
+        with store_errors(self._client):
             keys = set(self._client.scan_iter(pattern, 1000))
         return [key.decode(errors="replace")[len(start) : -len(end)] for key in keys]
 
@@ -107,14 +136,9 @@ class RedisStore:
         return bool(self._run(_DELETE, key))
 
     def _run(self, script: str, key: SessionKey, *arguments: Any) -> Any:
-        keys = f"{prefix(key)}:owner", f"{prefix(key)}:state"
-        with _as_store_error():
-            return self._client.eval(_PRELUDE + script, 2, *keys, self._ttl_ms, *arguments)
+        with store_errors(self._client):
+            return self._client.eval(_PRELUDE + script, 2, *_keys(key), self._ttl_ms, *arguments)
 
 
-@contextmanager
-def _as_store_error() -> Iterator[None]:
-    try:
-        yield
-    except redis.RedisError as error:
-        raise StoreError(f"Redis did not answer ({type(error).__name__})") from None
+def _keys(key: SessionKey) -> tuple[str, str]:
+    return f"{prefix(key)}:owner", f"{prefix(key)}:state"

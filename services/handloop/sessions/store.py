@@ -18,6 +18,10 @@ class StoreError(HandloopError):
     """The store did not answer. The call may or may not have taken effect."""
 
 
+class StoreRefusedError(StoreError):
+    """The store answered, and said no. Waiting is unlikely to help, and other calls may work."""
+
+
 @dataclass(frozen=True)
 class SessionKey:
     tenant: str
@@ -29,6 +33,11 @@ class Stored:
     record: bytes | None
     reset: bool
     """Whether the session has been told to forget, and has not yet."""
+    behind: bool = False
+    """Of a claim: whether hand IDs may have been given that the record does not count.
+
+    Either the last owner never made its last write, or the record may have been evicted.
+    """
 
 
 class Saved(enum.IntEnum):
@@ -45,8 +54,18 @@ class Store(Protocol):
     def claim(self, key: SessionKey, owner: str, age_s: float = 0) -> tuple[int, Stored] | None:
         """The fence and what is stored. None if a stream has opened in the last `age_s`."""
 
-    def save(self, key: SessionKey, fence: int, record: bytes, forgotten: bool = False) -> Saved:
-        """Write, and start the time to live again."""
+    def save(
+        self,
+        key: SessionKey,
+        fence: int,
+        record: bytes,
+        forgotten: bool = False,
+        last: bool = False,
+    ) -> Saved:
+        """Write, and start the time to live again. With `last`, the owner has finished."""
+
+    def unchanged(self, key: SessionKey, fence: int) -> bool:
+        """Whether the record is still the one that the holder of that fence wrote."""
 
     def load(self, key: SessionKey) -> Stored:
         """Read without claiming."""

@@ -44,10 +44,15 @@ class Mailbox(Generic[Item]):
             self._changed.notify_all()
             return True
 
+    def wait(self, timeout_s: float | None) -> bool:
+        """False if `get` would still have to wait."""
+        with self._changed:
+            return self._changed.wait_for(lambda: bool(self._items) or self._finished, timeout_s)
+
     def get(self, timeout_s: float | None = None) -> tuple[Item, int] | None:
         """The next item and how many were dropped before it, or None after the last."""
         with self._changed:
-            if not self._changed.wait_for(lambda: self._items or self._finished, timeout_s):
+            if not self.wait(timeout_s):
                 raise TimeoutError
             if self.error is not None:
                 # Raised itself, it would tie its session into a cycle by its traceback.
