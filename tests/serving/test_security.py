@@ -1,3 +1,4 @@
+import json
 import urllib.error
 import urllib.request
 
@@ -163,4 +164,5 @@ def test_no_secret_reaches_the_log(tokens, tmp_path):
             session.update(BLANK, 0)
         log = worker.log.read_text()
     assert "does not answer" in log and '"session": "lobby"' in log
+    assert all(json.loads(line)["levelname"] for line in log.splitlines())
     assert "hunter2" not in log and ACME not in log

@@ -104,10 +104,10 @@ def _serve(settings: ServerSettings, log_format: str, stop: _Stop) -> None:
     from handloop.serving.server import Server
 
     use_one_thread()
+    for handler in _log.handlers if log_format == "json" else ():
+        handler.setFormatter(JsonFormatter(["levelname", "name", "message"], timestamp=True))
     with Server(settings) as server:
         stop.server = server
-        for handler in _log.handlers if log_format == "json" else ():
-            handler.setFormatter(JsonFormatter(["levelname", "name", "message"], timestamp=True))
         where = {"address": str(server.address), "metrics": str(server.metrics_address or "")}
         _log.info(
             "Listening on %s with the %s profile", server.address, settings.profile, extra=where
