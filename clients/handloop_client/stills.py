@@ -1,7 +1,7 @@
 """Photos, as upright 8-bit BGR.
 
-Pillow opens them, because it tells a picture's size before it allocates the pixels. OpenCV decodes
-JPEG, which cameras send, in a third of Pillow's time.
+Pillow opens them, because it tells a picture's size before it allocates the pixels. JPEG, which
+cameras send, goes straight between libjpeg-turbo and numpy, in little over half of Pillow's time.
 """
 
 from __future__ import annotations
@@ -9,12 +9,13 @@ from __future__ import annotations
 import io
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
-import cv2
 import numpy as np
 import PIL.Image
 import PIL.ImageOps
+import simplejpeg
 from numpy.typing import NDArray
 from PIL.ExifTags import Base
 
@@ -28,6 +29,7 @@ Image = NDArray[np.uint8]
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF", "PPM")
 MAX_PHOTO_PIXELS = 64_000_000
 _ON_ITS_SIDE = (5, 6, 7, 8)  # EXIF orientations
+_JPEG_INPUTS = {1: ("GRAY", "Gray"), 3: ("BGR", "420"), 4: ("BGRX", "420")}  # by channels
 
 
 def read_image(path: str | os.PathLike[str]) -> Image:
@@ -61,10 +63,9 @@ def decode_image(data: bytes, formats: Sequence[str], max_pixels: int) -> Image:
     try:
         with PIL.Image.open(io.BytesIO(data), formats=list(formats)) as picture:
             check_pixels(picture.width, picture.height, max_pixels)
-            if picture.format == "JPEG" and picture.mode != "CMYK":
-                if (image := cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR)) is None:
-                    raise BadInputError("the image is truncated or damaged")
-                return image
+            if _is_plain_jpeg(picture):
+                with suppress(ValueError):  # Pillow tells a harmless flaw from a missing part
+                    return simplejpeg.decode_jpeg(data, "BGR")
             PIL.ImageOps.exif_transpose(picture, in_place=True)
             return _as_bgr(picture)
     except BadInputError:
@@ -75,6 +76,25 @@ def decode_image(data: bytes, formats: Sequence[str], max_pixels: int) -> Image:
         raise BadInputError(f"the image is over the limit of {max_pixels:,} pixels") from error
     except Exception as error:  # Pillow's decoders raise many types on damaged data
         raise BadInputError(f"the image is truncated or damaged ({error})") from error
+
+
+def encode_jpeg(image: Image, quality: int = 95) -> bytes:
+    """A grey, BGR or BGRA picture as the bytes of a JPEG file."""
+    pixels = np.ascontiguousarray(np.atleast_3d(image))
+    return simplejpeg.encode_jpeg(pixels, quality, *_JPEG_INPUTS[pixels.shape[2]])
+
+
+def averaged(image: Image, size: tuple[int, int]) -> Image:
+    """Shrunk to a width and height, each pixel the mean of those that it covers."""
+    whole = image.shape[1] % size[0] == image.shape[0] % size[1] == 0  # which has a quick path
+    picture = PIL.Image.fromarray(image)
+    return np.array(picture.resize(size, PIL.Image.Resampling.BOX, reducing_gap=whole or None))
+
+
+def _is_plain_jpeg(picture: PIL.Image.Image) -> bool:
+    if picture.format != "JPEG" or picture.mode == "CMYK":
+        return False
+    return "exif" not in picture.info or picture.getexif().get(Base.Orientation, 1) == 1
 
 
 def _as_bgr(picture: PIL.Image.Image) -> Image:

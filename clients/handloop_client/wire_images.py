@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import cv2
 import numpy as np
 
-from handloop_client.stills import Image, decode_image
+from handloop_client.stills import Image, decode_image, encode_jpeg
 from handloop_protos.limits import MAX_FRAME_PIXELS
 from handloop_protos.v1 import types_pb2
 from handloop_types import BadInputError
@@ -31,8 +30,7 @@ def image_to_message(image: Image, jpeg_quality: int | None = None) -> types_pb2
         return types_pb2.Image(raw=raw)
     if max(width, height) > _JPEG_MAX_SIDE:
         raise BadInputError(f"the image is {width}x{height}; JPEG allows {_JPEG_MAX_SIDE} a side")
-    _, encoded = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, jpeg_quality])
-    return types_pb2.Image(jpeg=encoded.tobytes())
+    return types_pb2.Image(jpeg=encode_jpeg(image, jpeg_quality))
 
 
 def image_from_message(message: types_pb2.Image) -> Image:

@@ -60,3 +60,9 @@ def test_the_pixel_limit_is_checked_on_the_header_alone():
     header = cv2.imencode(".png", COLOUR)[1].tobytes()[:100]
     with pytest.raises(BadInputError, match="47x33; the limit is 1,000"):
         decode_image(header, ["PNG"], 1000)
+
+
+def test_a_jpeg_with_stray_bytes_as_some_webcams_write_it_is_read():
+    clean = cv2.imencode(".jpg", COLOUR)[1].tobytes()
+    stray = clean[:-2] + bytes(range(1, 40)) + clean[-2:]
+    assert np.array_equal(*(decode_image(data, ["JPEG"], 10_000) for data in (clean, stray)))

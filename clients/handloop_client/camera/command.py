@@ -6,8 +6,6 @@ import argparse
 import logging
 from pathlib import Path
 
-import cv2
-
 from handloop_client.camera.agent import client_for, running_agent
 from handloop_client.camera.settings import AgentSettings, CameraSettings
 from handloop_client.commands import FAILED, TAKEN_OVER
@@ -32,7 +30,6 @@ def run(args: argparse.Namespace) -> int:
     settings = load_config(Path(args.config), AgentSettings)
     if args.check:
         return _check(settings)
-    cv2.setNumThreads(1)  # the cameras already run side by side
     with StopSignals() as signals, running_agent(settings) as cameras:
         stopped = signals.wait(or_until=lambda: all(camera.taken_over for camera in cameras))
     return 0 if stopped else TAKEN_OVER  # a service manager's stop is the usual end, and no failure

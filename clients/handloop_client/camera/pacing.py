@@ -5,11 +5,10 @@ from __future__ import annotations
 import math
 import threading
 
-import cv2
 import numpy as np
 
 from handloop_client.sources.reader import TimedImage
-from handloop_client.stills import Image
+from handloop_client.stills import Image, averaged
 
 _CELLS = (64, 48)  # averaging over a cell takes out the sensor's noise
 _CHANGED_LEVELS = 12
@@ -50,7 +49,7 @@ class Pacer:
 
     def admit(self, image: Image, time_s: float, hands: int) -> bool:
         """`hands` is how many the last result held."""
-        cells = cv2.resize(image, _CELLS, interpolation=cv2.INTER_AREA)
+        cells = averaged(image, _CELLS)
         if hands or self._moved(cells):
             self._active_s = time_s
         self.idle = time_s - self._active_s > self._idle_after_s
@@ -63,7 +62,7 @@ class Pacer:
         """Against the last frame that passed, so that slow movement adds up while idle."""
         if self._passed is None:
             return True
-        changed = cv2.absdiff(cells, self._passed).max(axis=2) > _CHANGED_LEVELS
+        changed = np.abs(cells.astype(np.int16) - self._passed).max(axis=2) > _CHANGED_LEVELS
         return bool(np.count_nonzero(changed) >= _MOVING_CELLS)
 
 
@@ -72,4 +71,4 @@ def shrunk(image: Image, max_side: int) -> Image:
     if (scale := max_side / max(height, width)) >= 1:
         return image
     size = max(1, round(width * scale)), max(1, round(height * scale))
-    return cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+    return averaged(image, size)

@@ -7,7 +7,6 @@ import re
 from typing import Any
 
 import av
-import cv2
 import numpy as np
 from av.container import InputContainer
 from av.sidedata.sidedata import SideDataContainer
@@ -17,13 +16,13 @@ from av.video.reformatter import VideoReformatter
 from handloop_client.sources.colours import check_colour_space, to_bgr
 from handloop_client.sources.containers import DECODER_OPTIONS
 from handloop_client.sources.reader import USUAL_FPS, TimedImage
+from handloop_client.sources.turning import Turner
 from handloop_client.stills import MAX_PHOTO_PIXELS, Image
 from handloop_types import BadInputError
 
 _TEXT_CODECS = {"ansi", "bintext", "idf", "xbin"}  # FFmpeg would draw a text file as a video
 _MOTION_JPEG_NAME = re.compile(r"(?i)\.mjpe?g($|\?)")
 _MAX_PIXEL_ASPECT = 8  # anamorphic and side-by-side video stay within 4
-_QUARTER_TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 
 
 class Pictures:
@@ -39,7 +38,7 @@ class Pictures:
             raise
         self.stream.codec_context.options = dict(DECODER_OPTIONS)
         self.count = 0
-        self._reformatter = VideoReformatter()
+        self._reformatter, self._turner = VideoReformatter(), Turner()
         self._start_s = self._next_s = 0.0
 
     def holds(self, packet: av.Packet[Any]) -> bool:
@@ -69,7 +68,7 @@ class Pictures:
                 f"{self._name} has {frame.format.name} pixels that cannot be converted: "
                 f"{error.strerror}"
             ) from error
-        return TimedImage(_upright(image, frame), time_s - self._start_s)
+        return TimedImage(_upright(image, frame, self._turner), time_s - self._start_s)
 
     def _square_width(self, width: int) -> int:
         return max(1, round(width * (self.stream.sample_aspect_ratio or 1)))
@@ -95,7 +94,7 @@ def duration_s(item: av.Packet[Any] | av.VideoFrame) -> float:
     return float((item.duration or 0) * (item.time_base or 0))
 
 
-def _upright(image: Image, frame: av.VideoFrame) -> Image:
+def _upright(image: Image, frame: av.VideoFrame, turner: Turner) -> Image:
     """The display matrix, as a flip from top to bottom and then quarter turns."""
     # `frame.side_data` would tie the frame into a cycle, and its pixels would outlive it.
     side_data = SideDataContainer(frame)  # type: ignore[call-arg]
@@ -105,7 +104,7 @@ def _upright(image: Image, frame: av.VideoFrame) -> Image:
     if a * d < b * c:
         image = np.ascontiguousarray(image[::-1])
     if turns := round(math.atan2(-b, a) / (math.pi / 2)) % 4:
-        image = cv2.rotate(image, _QUARTER_TURNS[turns])
+        image = turner.turned(image, turns)
     return image
 
 
