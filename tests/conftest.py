@@ -72,4 +72,12 @@ def full_hand():
         arm=0.0,
         observed=False,
         context=Mask((-5.5, 0.0, 130.0, 120.5), np.arange(6, dtype=np.uint8).reshape(2, 3)),
+        depths=points[:21, 0] - 60,
+        world_landmarks=points.ravel()[:63].reshape(21, 3) / 1000,
+        distance_m=0.81,
+        side_score=0.93,
+        pose="victory",
+        pose_score=0.88,
+        fingers=(False, True, True, False, False),
+        pinch=0.0,
     )

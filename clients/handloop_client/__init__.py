@@ -2,7 +2,16 @@
 
 from typing import TYPE_CHECKING
 
-from handloop_types import BadInputError, FrameResult, GestureSettings, Hand, HandloopError
+from handloop_types import (
+    BONES,
+    BadInputError,
+    Detection,
+    FrameResult,
+    GestureSettings,
+    Hand,
+    HandloopError,
+    Landmark,
+)
 from handloop_types.lazy import lazy_exports
 
 if TYPE_CHECKING:
@@ -10,6 +19,7 @@ if TYPE_CHECKING:
     from handloop_client.client import Client, SessionInfo
     from handloop_client.connection import Tls
     from handloop_client.display import Renderer
+    from handloop_client.drawing import draw
     from handloop_client.errors import (
         DamagedVideoError,
         NoSuchSessionError,
@@ -24,6 +34,7 @@ if TYPE_CHECKING:
     from handloop_client.watch import Watch
 
 __all__ = [
+    "BONES",
     "AsyncClient",
     "AsyncRenderer",
     "AsyncSession",
@@ -31,10 +42,12 @@ __all__ = [
     "BadInputError",
     "Client",
     "DamagedVideoError",
+    "Detection",
     "FrameResult",
     "GestureSettings",
     "Hand",
     "HandloopError",
+    "Landmark",
     "NoSuchSessionError",
     "Renderer",
     "ServerError",
@@ -47,15 +60,17 @@ __all__ = [
     "UnavailableError",
     "Video",
     "Watch",
+    "draw",
     "read_image",
 ]
 
-# These load gRPC, OpenCV and PyAV, which `--help` should not wait for.
+# These load gRPC and PyAV, which `--help` should not wait for.
 _LAZY = {
     "handloop_client.aio": ["AsyncClient", "AsyncRenderer", "AsyncSession", "AsyncWatch"],
     "handloop_client.client": ["Client", "SessionInfo"],
     "handloop_client.connection": ["Tls"],
     "handloop_client.display": ["Renderer"],
+    "handloop_client.drawing": ["draw"],
     "handloop_client.errors": [
         "DamagedVideoError",
         "NoSuchSessionError",

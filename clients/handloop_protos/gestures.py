@@ -34,6 +34,7 @@ def event_to_message(event: Event) -> types_pb2.Event:
         direction=_DIRECTION_CODES[event.direction] if event.direction else None,
         scale=event.scale,
         rotation=event.rotation,
+        pose=event.pose,
     )
 
 
@@ -49,6 +50,7 @@ def event_from_message(message: types_pb2.Event) -> Event | None:
         direction=_DIRECTIONS.get(message.direction),
         scale=message.scale,
         rotation=message.rotation,
+        pose=message.pose or None,
     )
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from handloop_protos.geometry import (
@@ -18,7 +20,7 @@ from handloop_protos.gestures import (
 )
 from handloop_protos.v1 import detection_pb2, types_pb2
 from handloop_types import Detection, FrameResult, Gestures, Hand, Mask, Points, Side
-from handloop_types.results import NO_CAMERA
+from handloop_types.results import NO_CAMERA, HandDetails
 
 _SIDE_CODES: dict[Side | None, types_pb2.Side] = {
     None: types_pb2.SIDE_UNSPECIFIED,
@@ -94,6 +96,7 @@ def _hand_to_message(hand: Hand) -> types_pb2.Hand:
         arm=hand.arm,
         observed=bool(hand.observed),
         context=None if hand.context is None else _mask_to_message(hand.context),
+        details=_details_to_message(hand),
     )
 
 
@@ -109,7 +112,36 @@ def _hand_from_message(message: types_pb2.Hand) -> Hand:
         arm=message.arm if message.HasField("arm") else None,
         observed=message.observed,
         context=_mask_from_message(message.context) if message.HasField("context") else None,
+        **_details_from_message(message.details),
     )
+
+
+def _details_to_message(hand: HandDetails) -> types_pb2.HandDetails:
+    world = hand.world_landmarks
+    return types_pb2.HandDetails(
+        depths=None if hand.depths is None else hand.depths.tolist(),
+        world_landmarks=None if world is None else world.ravel().tolist(),
+        distance_m=hand.distance_m,
+        side_score=hand.side_score,
+        pose=hand.pose,
+        pose_score=hand.pose_score,
+        fingers=hand.fingers,
+        pinch=hand.pinch,
+    )
+
+
+def _details_from_message(message: types_pb2.HandDetails) -> dict[str, Any]:
+    world = message.world_landmarks
+    return {
+        "depths": np.array(message.depths, np.float32) if message.depths else None,
+        "world_landmarks": np.array(world, np.float32).reshape(-1, 3) if world else None,
+        "distance_m": message.distance_m if message.HasField("distance_m") else None,
+        "side_score": message.side_score,
+        "pose": message.pose or None,
+        "pose_score": message.pose_score,
+        "fingers": tuple(message.fingers) or None,
+        "pinch": message.pinch if message.HasField("pinch") else None,
+    }
 
 
 def _mask_to_message(mask: Mask) -> types_pb2.Mask:

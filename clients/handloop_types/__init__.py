@@ -11,9 +11,11 @@ from handloop_types.gestures import (
     GestureSettings,
     ScreenPoint,
 )
+from handloop_types.landmarks import BONES, Landmark
 from handloop_types.results import Box, Detection, FlowField, FrameResult, Hand, Mask, Points, Side
 
 __all__ = [
+    "BONES",
     "BadInputError",
     "Box",
     "Cursor",
@@ -27,6 +29,7 @@ __all__ = [
     "Gestures",
     "Hand",
     "HandloopError",
+    "Landmark",
     "Mask",
     "ModelError",
     "Points",

@@ -20,6 +20,8 @@ EventKind = Literal[
     "zoom_end",
     "dwell",
     "swipe",
+    "pose_start",
+    "pose_end",
 ]
 
 ScreenPoint = tuple[float, float]
@@ -39,6 +41,8 @@ class Event:
     """Of a zoom: the hands' distance over what it was at the start."""
     rotation: float = 0.0
     """Of a zoom: their turn since the start, in radians clockwise."""
+    pose: str | None = None
+    """The pose that starts or ends."""
 
 
 @dataclass(frozen=True)

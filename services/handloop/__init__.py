@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from handloop_types import (
+    BONES,
     BadInputError,
     Detection,
     FlowField,
@@ -10,6 +11,7 @@ from handloop_types import (
     GestureSettings,
     Hand,
     HandloopError,
+    Landmark,
     ModelError,
 )
 from handloop_types.lazy import lazy_exports
@@ -18,8 +20,10 @@ if TYPE_CHECKING:
     from handloop.detection.detector import Detector
     from handloop.flow import sparse_flow
     from handloop.tracking.tracker import Tracker
+    from handloop_client import Video, draw, read_image
 
 __all__ = [
+    "BONES",
     "BadInputError",
     "Detection",
     "Detector",
@@ -28,8 +32,12 @@ __all__ = [
     "GestureSettings",
     "Hand",
     "HandloopError",
+    "Landmark",
     "ModelError",
     "Tracker",
+    "Video",
+    "draw",
+    "read_image",
     "sparse_flow",
 ]
 
@@ -40,5 +48,6 @@ __getattr__, __dir__ = lazy_exports(
         "handloop.detection.detector": ["Detector"],
         "handloop.tracking.tracker": ["Tracker"],
         "handloop.flow": ["sparse_flow"],
+        "handloop_client": ["Video", "draw", "read_image"],
     },
 )

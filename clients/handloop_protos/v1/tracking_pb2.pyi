@@ -15,7 +15,7 @@ class TrackRequest(_message.Message):
     def __init__(self, open: _Optional[_Union[OpenSession, _Mapping]] = ..., frame: _Optional[_Union[Frame, _Mapping]] = ...) -> None: ...
 
 class OpenSession(_message.Message):
-    __slots__ = ("session_id", "mirror", "seed", "live", "outputs", "seen", "gestures", "wait_s")
+    __slots__ = ("session_id", "mirror", "seed", "live", "outputs", "seen", "gestures", "wait_s", "selection", "fov_deg")
     SESSION_ID_FIELD_NUMBER: _ClassVar[int]
     MIRROR_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
@@ -24,6 +24,8 @@ class OpenSession(_message.Message):
     SEEN_FIELD_NUMBER: _ClassVar[int]
     GESTURES_FIELD_NUMBER: _ClassVar[int]
     WAIT_S_FIELD_NUMBER: _ClassVar[int]
+    SELECTION_FIELD_NUMBER: _ClassVar[int]
+    FOV_DEG_FIELD_NUMBER: _ClassVar[int]
     session_id: str
     mirror: bool
     seed: int
@@ -32,7 +34,21 @@ class OpenSession(_message.Message):
     seen: Progress
     gestures: GestureSettings
     wait_s: float
-    def __init__(self, session_id: _Optional[str] = ..., mirror: bool = ..., seed: _Optional[int] = ..., live: bool = ..., outputs: _Optional[_Union[Outputs, _Mapping]] = ..., seen: _Optional[_Union[Progress, _Mapping]] = ..., gestures: _Optional[_Union[GestureSettings, _Mapping]] = ..., wait_s: _Optional[float] = ...) -> None: ...
+    selection: Selection
+    fov_deg: float
+    def __init__(self, session_id: _Optional[str] = ..., mirror: bool = ..., seed: _Optional[int] = ..., live: bool = ..., outputs: _Optional[_Union[Outputs, _Mapping]] = ..., seen: _Optional[_Union[Progress, _Mapping]] = ..., gestures: _Optional[_Union[GestureSettings, _Mapping]] = ..., wait_s: _Optional[float] = ..., selection: _Optional[_Union[Selection, _Mapping]] = ..., fov_deg: _Optional[float] = ...) -> None: ...
+
+class Selection(_message.Message):
+    __slots__ = ("max_hands", "min_score", "region", "ignore")
+    MAX_HANDS_FIELD_NUMBER: _ClassVar[int]
+    MIN_SCORE_FIELD_NUMBER: _ClassVar[int]
+    REGION_FIELD_NUMBER: _ClassVar[int]
+    IGNORE_FIELD_NUMBER: _ClassVar[int]
+    max_hands: int
+    min_score: float
+    region: _types_pb2.Box
+    ignore: _containers.RepeatedCompositeFieldContainer[_types_pb2.Box]
+    def __init__(self, max_hands: _Optional[int] = ..., min_score: _Optional[float] = ..., region: _Optional[_Union[_types_pb2.Box, _Mapping]] = ..., ignore: _Optional[_Iterable[_Union[_types_pb2.Box, _Mapping]]] = ...) -> None: ...
 
 class GestureSettings(_message.Message):
     __slots__ = ("zone", "dwell_s", "swipe_length")

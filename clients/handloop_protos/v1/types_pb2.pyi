@@ -39,6 +39,8 @@ class EventKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     EVENT_KIND_ZOOM_END: _ClassVar[EventKind]
     EVENT_KIND_DWELL: _ClassVar[EventKind]
     EVENT_KIND_SWIPE: _ClassVar[EventKind]
+    EVENT_KIND_POSE_START: _ClassVar[EventKind]
+    EVENT_KIND_POSE_END: _ClassVar[EventKind]
 PIXEL_FORMAT_UNSPECIFIED: PixelFormat
 PIXEL_FORMAT_BGR: PixelFormat
 PIXEL_FORMAT_BGRA: PixelFormat
@@ -61,6 +63,8 @@ EVENT_KIND_ZOOM_MOVE: EventKind
 EVENT_KIND_ZOOM_END: EventKind
 EVENT_KIND_DWELL: EventKind
 EVENT_KIND_SWIPE: EventKind
+EVENT_KIND_POSE_START: EventKind
+EVENT_KIND_POSE_END: EventKind
 
 class Image(_message.Message):
     __slots__ = ("raw", "jpeg", "png")
@@ -121,7 +125,7 @@ class Mask(_message.Message):
     def __init__(self, box: _Optional[_Union[Box, _Mapping]] = ..., columns: _Optional[int] = ..., values: _Optional[bytes] = ...) -> None: ...
 
 class Hand(_message.Message):
-    __slots__ = ("id", "box", "score", "landmarks", "side", "velocity", "contour", "arm", "observed", "context")
+    __slots__ = ("id", "box", "score", "landmarks", "side", "velocity", "contour", "arm", "observed", "context", "details")
     ID_FIELD_NUMBER: _ClassVar[int]
     BOX_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
@@ -132,6 +136,7 @@ class Hand(_message.Message):
     ARM_FIELD_NUMBER: _ClassVar[int]
     OBSERVED_FIELD_NUMBER: _ClassVar[int]
     CONTEXT_FIELD_NUMBER: _ClassVar[int]
+    DETAILS_FIELD_NUMBER: _ClassVar[int]
     id: int
     box: Box
     score: float
@@ -142,7 +147,28 @@ class Hand(_message.Message):
     arm: float
     observed: bool
     context: Mask
-    def __init__(self, id: _Optional[int] = ..., box: _Optional[_Union[Box, _Mapping]] = ..., score: _Optional[float] = ..., landmarks: _Optional[_Union[Points, _Mapping]] = ..., side: _Optional[_Union[Side, str]] = ..., velocity: _Optional[_Union[Velocity, _Mapping]] = ..., contour: _Optional[_Union[Points, _Mapping]] = ..., arm: _Optional[float] = ..., observed: bool = ..., context: _Optional[_Union[Mask, _Mapping]] = ...) -> None: ...
+    details: HandDetails
+    def __init__(self, id: _Optional[int] = ..., box: _Optional[_Union[Box, _Mapping]] = ..., score: _Optional[float] = ..., landmarks: _Optional[_Union[Points, _Mapping]] = ..., side: _Optional[_Union[Side, str]] = ..., velocity: _Optional[_Union[Velocity, _Mapping]] = ..., contour: _Optional[_Union[Points, _Mapping]] = ..., arm: _Optional[float] = ..., observed: bool = ..., context: _Optional[_Union[Mask, _Mapping]] = ..., details: _Optional[_Union[HandDetails, _Mapping]] = ...) -> None: ...
+
+class HandDetails(_message.Message):
+    __slots__ = ("depths", "world_landmarks", "distance_m", "side_score", "pose", "pose_score", "fingers", "pinch")
+    DEPTHS_FIELD_NUMBER: _ClassVar[int]
+    WORLD_LANDMARKS_FIELD_NUMBER: _ClassVar[int]
+    DISTANCE_M_FIELD_NUMBER: _ClassVar[int]
+    SIDE_SCORE_FIELD_NUMBER: _ClassVar[int]
+    POSE_FIELD_NUMBER: _ClassVar[int]
+    POSE_SCORE_FIELD_NUMBER: _ClassVar[int]
+    FINGERS_FIELD_NUMBER: _ClassVar[int]
+    PINCH_FIELD_NUMBER: _ClassVar[int]
+    depths: _containers.RepeatedScalarFieldContainer[float]
+    world_landmarks: _containers.RepeatedScalarFieldContainer[float]
+    distance_m: float
+    side_score: float
+    pose: str
+    pose_score: float
+    fingers: _containers.RepeatedScalarFieldContainer[bool]
+    pinch: float
+    def __init__(self, depths: _Optional[_Iterable[float]] = ..., world_landmarks: _Optional[_Iterable[float]] = ..., distance_m: _Optional[float] = ..., side_score: _Optional[float] = ..., pose: _Optional[str] = ..., pose_score: _Optional[float] = ..., fingers: _Optional[_Iterable[bool]] = ..., pinch: _Optional[float] = ...) -> None: ...
 
 class FrameResult(_message.Message):
     __slots__ = ("frame", "time_s", "width", "height", "hands", "events", "gestures", "degraded", "dropped")
@@ -175,7 +201,7 @@ class ScreenPoint(_message.Message):
     def __init__(self, x: _Optional[float] = ..., y: _Optional[float] = ...) -> None: ...
 
 class Event(_message.Message):
-    __slots__ = ("number", "kind", "hand_id", "position", "direction", "scale", "rotation")
+    __slots__ = ("number", "kind", "hand_id", "position", "direction", "scale", "rotation", "pose")
     NUMBER_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     HAND_ID_FIELD_NUMBER: _ClassVar[int]
@@ -183,6 +209,7 @@ class Event(_message.Message):
     DIRECTION_FIELD_NUMBER: _ClassVar[int]
     SCALE_FIELD_NUMBER: _ClassVar[int]
     ROTATION_FIELD_NUMBER: _ClassVar[int]
+    POSE_FIELD_NUMBER: _ClassVar[int]
     number: int
     kind: EventKind
     hand_id: int
@@ -190,7 +217,8 @@ class Event(_message.Message):
     direction: Direction
     scale: float
     rotation: float
-    def __init__(self, number: _Optional[int] = ..., kind: _Optional[_Union[EventKind, str]] = ..., hand_id: _Optional[int] = ..., position: _Optional[_Union[ScreenPoint, _Mapping]] = ..., direction: _Optional[_Union[Direction, str]] = ..., scale: _Optional[float] = ..., rotation: _Optional[float] = ...) -> None: ...
+    pose: str
+    def __init__(self, number: _Optional[int] = ..., kind: _Optional[_Union[EventKind, str]] = ..., hand_id: _Optional[int] = ..., position: _Optional[_Union[ScreenPoint, _Mapping]] = ..., direction: _Optional[_Union[Direction, str]] = ..., scale: _Optional[float] = ..., rotation: _Optional[float] = ..., pose: _Optional[str] = ...) -> None: ...
 
 class Cursor(_message.Message):
     __slots__ = ("hand_id", "position", "pinching", "dwell", "edges")

@@ -11,29 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from handloop.imaging.arrays import Image, Ints
-from handloop_types import FrameResult, Hand, Mask, Points
-
-Colour = tuple[int, int, int]
+from handloop_types import BONES, FrameResult, Hand, Mask, Points
+from handloop_types.style import INK, PALETTE, WHITE, Colour, hand_colour, hand_label, thinnest_line
 
 TRAIL_S = 0.8
-# BGR. Bright, and far from the colours of skin.
-_PALETTE: tuple[Colour, ...] = (
-    (255, 200, 40),
-    (90, 235, 120),
-    (235, 110, 255),
-    (40, 220, 255),
-    (255, 140, 140),
-    (200, 245, 70),
-)
-_WHITE, _INK = (255, 255, 255), (28, 24, 20)
-_BONES = ((0, 1, 2, 3, 4), (0, 5, 6, 7, 8), (9, 10, 11, 12), (13, 14, 15, 16), (0, 17, 18, 19, 20))
-_KNUCKLES = (5, 9, 13, 17)
 _SHIFT = 4  # OpenCV draws between pixels when given this many fractional bits
 _FONT = cv2.FontFace("sans")
-
-
-def hand_colour(hand_id: int) -> Colour:
-    return _PALETTE[(hand_id - 1) % len(_PALETTE)]
 
 
 class Annotator:
@@ -46,7 +29,7 @@ class Annotator:
         """An annotated copy of the (H, W, 3) BGR picture that gave this result."""
         self._remember(result)
         canvas = image.copy()
-        unit = max(1.0, math.sqrt(result.width * result.height) / 480)  # the thinnest line
+        unit = thinnest_line(result.width, result.height)
         for hand in result.hands:
             if hand.context is not None:
                 draw_mask(canvas, hand.context, hand_colour(hand.id))
@@ -108,8 +91,8 @@ def _draw_arm(canvas: Image, hand: Hand, angle: float, colour: Colour, unit: flo
 def _draw_landmarks(canvas: Image, landmarks: Points, colour: Colour) -> None:
     """Sized by the hand rather than the frame, so that they do not bury a distant one."""
     radius = max(1.0, float(np.ptp(landmarks, axis=0).max()) / 60)
-    for chain in (*_BONES, _KNUCKLES):
-        _line(canvas, landmarks[list(chain)], _WHITE, radius / 2)
+    for bone in BONES:
+        _line(canvas, landmarks[list(bone)], WHITE, radius / 2)
     for point in landmarks:
         _dot(canvas, point, colour, radius)
 
@@ -126,27 +109,27 @@ def _draw_box(canvas: Image, hand: Hand, colour: Colour, unit: float) -> None:
 
 
 def _draw_label(canvas: Image, hand: Hand, colour: Colour, unit: float) -> None:
-    text = f"#{hand.id} {hand.side}" if hand.side else f"#{hand.id}"
+    text = hand_label(hand)
     size, pad = round(14 * unit), round(4 * unit)
     width = cv2.getTextSize((0, 0), text, (0, 0), _FONT, size, 600)[2] + 2 * pad
     height = size + pad
     x = max(0, min(round(hand.box[0] - unit), canvas.shape[1] - width))
     y = max(0, min(round(hand.box[1]), canvas.shape[0]) - height)
     cv2.rectangle(canvas, (x, y), (x + width, y + height), colour, cv2.FILLED)
-    cv2.putText(canvas, text, (x + pad, y + height - pad), _INK, _FONT, size, 600)
+    cv2.putText(canvas, text, (x + pad, y + height - pad), INK, _FONT, size, 600)
 
 
 def draw_title(canvas: Image, text: str) -> None:
     size = max(9, canvas.shape[0] // 13)
     width = cv2.getTextSize((0, 0), text, (0, 0), _FONT, size, 600)[2]
-    cv2.rectangle(canvas, (0, 0), (width + size, size * 3 // 2), _INK, cv2.FILLED)
-    cv2.putText(canvas, text, (size // 2, size * 9 // 8), _WHITE, _FONT, size, 600)
+    cv2.rectangle(canvas, (0, 0), (width + size, size * 3 // 2), INK, cv2.FILLED)
+    cv2.putText(canvas, text, (size // 2, size * 9 // 8), WHITE, _FONT, size, 600)
 
 
 def draw_vectors(canvas: Image, starts: Points, ends: Points, unit: float) -> None:
     for start, end in zip(starts, ends, strict=True):
-        _line(canvas, [start, end], _PALETTE[3], unit)
-        _dot(canvas, start, _WHITE, 1.2 * unit)
+        _line(canvas, [start, end], PALETTE[3], unit)
+        _dot(canvas, start, WHITE, 1.2 * unit)
 
 
 def _draw_trail(canvas: Image, trail: Points, colour: Colour, unit: float) -> None:

@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 
 from handloop.imaging.arrays import FloatImage, Image
-from handloop.output.drawing import draw_mask, draw_title, draw_vectors, hand_colour
+from handloop.output.drawing import draw_mask, draw_title, draw_vectors
 from handloop_types import FrameResult
+from handloop_types.style import hand_colour
 
 if TYPE_CHECKING:
     from handloop.tracking.cues import CueMaps

@@ -13,7 +13,9 @@ CSV_COLUMNS = (
     *("frame", "time_s", "width", "height", "id", "x0", "y0", "x1", "y1", "score", "side"),
     *("velocity_x", "velocity_y", "arm", "observed", "contour"),
     *(f"landmark_{index}_{axis}" for index in range(21) for axis in "xy"),
-    "degraded",
+    *("degraded", "side_score", "distance_m", "pose", "pose_score", "fingers", "pinch"),
+    *(f"landmark_{index}_z" for index in range(21)),
+    *(f"world_{index}_{axis}" for index in range(21) for axis in "xyz"),
 )
 
 
@@ -63,4 +65,9 @@ class CsvWriter:
             row["contour"] = " ".join(f"{x} {y}" for x, y in hand["contour"] or ())
             for index, point in enumerate(hand["landmarks"] or ()):
                 row[f"landmark_{index}_x"], row[f"landmark_{index}_y"] = point
+            for index, depth in enumerate(hand["depths"] or ()):
+                row[f"landmark_{index}_z"] = depth
+            for index, point in enumerate(hand["world_landmarks"] or ()):
+                row[f"world_{index}_x"], row[f"world_{index}_y"], row[f"world_{index}_z"] = point
+            row["fingers"] = " ".join(str(int(out)) for out in hand["fingers"] or ())
             self._rows.writerow(row)

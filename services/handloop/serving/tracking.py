@@ -131,6 +131,8 @@ class TrackingService(SessionAdmin, TrackingServiceServicer):
         for hand in result.hands:
             if not outputs.landmarks:
                 hand.ClearField("landmarks")
+                hand.details.ClearField("depths")
+                hand.details.ClearField("world_landmarks")
             if not outputs.contour:
                 hand.ClearField("contour")
         if not (lease.private or lease.closed):
