@@ -11,13 +11,15 @@ import zlib
 import cv2
 import numpy as np
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import handloop
 from handloop.detection.forest.trees import Forest
 from handloop.evaluation.scenes import make_scene
 from handloop.profiles import PROFILES
+from handloop.serving.server import Server
+from handloop.serving.settings import ServerSettings
 from handloop.sessions.encoding import CorruptRecordError, decode, encode, open_record
 from handloop_client import BadInputError, Client
 from handloop_client.connection import Call, Connection
@@ -95,17 +97,30 @@ def as_message(box):
     return dict(zip(("x0", "y0", "x1", "y1"), box, strict=True))
 
 
-@settings(seeded, max_examples=80)
-@given(BOXES, NUMBERS, NUMBERS, st.none() | NUMBERS, st.booleans())
-@example((10, 10, 60, 60), float("inf"), 0.9, None, False)
-def test_detection_answers_or_refuses_any_question(server, box, angle, score, place, search):
-    sighting = {"box": as_message(box), "angle": angle, "score": score, "support": score}
-    if place is not None:
-        sighting["landmarks"] = {"xy": [place] * 42}
-    image = {"png": cv2.imencode(".png", HANDS)[1].tobytes()}
+CROP_LENGTHS = st.sampled_from([0, 5, 3 * 224 * 224])
+
+
+@pytest.fixture(scope="module")
+def classic_server():
+    settings = ServerSettings(listen="127.0.0.1:0", profile="classic")
+    with Server(settings) as running:
+        running.warm_up()
+        yield running
+
+
+@settings(seeded, max_examples=120)
+@given(BOXES, st.sampled_from([(320, 240), (240, 320), (7, 9)]), st.booleans(), st.data())
+def test_detection_answers_or_refuses_any_question(server, classic_server, box, size, search, data):
+    image = {"png": cv2.imencode(".png", cv2.resize(HANDS, size))[1].tobytes()}
+    crops = [bytes(length) for length in data.draw(st.lists(CROP_LENGTHS, max_size=2))]
+    for_forest = {"image": image, "expected": [{"box": as_message(box)}], "search": search}
+    request = data.draw(
+        st.sampled_from([for_forest, for_forest, {"view": image}, {"crops": crops}])
+    )
+    server = data.draw(st.sampled_from([server, classic_server]))
     with contextlib.closing(Connection(str(server.address))) as connection:
         call = Call(connection, DetectionServiceStub(connection.channel).Survey)
-        call.send(SurveyRequest(image=image, expected=[sighting], search=search, use_priors=True))
+        call.send(SurveyRequest(**request, use_priors=True))
         if (response := call.receive(60)) is None:
             assert isinstance(call.error(), BadInputError)
         else:

@@ -6,7 +6,7 @@ PROFILES = ("hybrid", "classic")
 DEFAULT_PROFILE = "hybrid"
 
 _THESIS_PARTS = ("skin", "forest", "second-stage", "temporal-tree")
-PARTS = {"classic": _THESIS_PARTS, "hybrid": (*_THESIS_PARTS, "proposal-net")}
+PARTS = {"classic": _THESIS_PARTS, "hybrid": (*_THESIS_PARTS, "proposal-net", "judge")}
 """What `handloop train` builds for each profile."""
 
 

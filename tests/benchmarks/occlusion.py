@@ -3,7 +3,6 @@
 Usage: occlusion.py DATA_FOLDER
 """
 
-import dataclasses
 import gzip
 import json
 import math
@@ -21,7 +20,7 @@ import numpy as np
 import handloop
 from handloop.evaluation.scenes import make_scene
 from handloop.profiles import PROFILES
-from handloop.tracking.settings import SETTINGS
+from handloop.tracking.settings import Settings
 from handloop.tracking.track import Track
 from handloop_client import Video
 
@@ -37,7 +36,7 @@ def scenes():
     for kind, seed in product(KINDS, SEEDS):
         frames = list(make_scene(kind, seed).shots())
         for key in product(PROFILES, (False, True)):
-            settings = dataclasses.replace(SETTINGS[key[0]], use_context=key[1])
+            settings = Settings(use_context=key[1])
             results = run(frames, key[0], settings=settings)
             counts[key].append(mishaps(frames, results))
             for shot, result in zip(frames, results, strict=True):

@@ -12,15 +12,15 @@ from unittest.mock import patch
 
 import cv2
 import numpy as np
+from handloop.detection.neural.finder import HybridFinder
 
 import handloop
-from handloop.detection.finder import Query, Sighting
-from handloop.detection.forest.finder import ClassicFinder
-from handloop.detection.neural.finder import HybridFinder
+from handloop.detection.forest.finder import ForestFinder
 from handloop.detection.neural.landmark_net import LandmarkNet
 from handloop.detection.neural.networks import Networks
+from handloop.detection.sighting import Query, Sighting
 from handloop.imaging.boxes import centres
-from handloop.tracking.particles import UNKNOWN, ParticleFilter
+from handloop.tracking.particles.filter import UNKNOWN, ParticleFilter
 from handloop.tracking.settings import SETTINGS
 
 sys.path.append(sys.argv[1])
@@ -38,7 +38,7 @@ def no_landmarks(self, image, guess, gains):
     return Sighting(guess.box, min(0.99, 1.6 * guess.score), guess.angle)
 
 
-def forest_proposes(self, frame, motion, known, forest=ClassicFinder(None)):  # noqa: B008
+def forest_proposes(self, frame, motion, known, forest=ForestFinder(None)):  # noqa: B008
     found = forest.survey(frame, Query([], [], True, motion, False))
     return [Sighting(one.box, one.score + 0.2) for one in found.sightings], found.votes
 

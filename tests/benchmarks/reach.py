@@ -15,7 +15,7 @@ import numpy as np
 import handloop
 from handloop.evaluation.scenes import Person, Placement, Scene, ScriptedHand, make_scene
 from handloop.imaging.boxes import as_boxes, extents, ious
-from handloop.tracking.smoothing import OneEuro
+from handloop.tracking.life.smoothing import OneEuro
 
 
 def hit(truth, found):

@@ -61,7 +61,7 @@ def test_hybrid_does_not_pass_over_a_users_own_forest(tmp_path):
 
 @pytest.fixture
 def real_net():
-    return {name: landmarks.landmark_net_path(name).read_bytes() for name in landmarks.SHA256}
+    return {landmarks.NET: landmarks.landmark_net_path().read_bytes()}
 
 
 @pytest.fixture
@@ -89,15 +89,15 @@ def publish(index, net):
 def test_the_net_comes_from_the_users_index_and_replaces_a_damaged_copy(index, real_net, tmp_path):
     publish(index, real_net)
     (tmp_path / "cache").mkdir()
-    (tmp_path / "cache" / landmarks.LITE).write_bytes(real_net[landmarks.LITE][:100])
-    landmarks.landmark_net_path(landmarks.LITE)
+    (tmp_path / "cache" / landmarks.NET).write_bytes(real_net[landmarks.NET][:100])
+    landmarks.landmark_net_path()
     assert {path.name: path.read_bytes() for path in (tmp_path / "cache").iterdir()} == real_net
 
 
 def test_a_net_with_another_checksum_is_not_kept(index, tmp_path):
-    publish(index, dict.fromkeys(landmarks.SHA256, b"something else"))
+    publish(index, {landmarks.NET: b"something else"})
     with pytest.raises(ModelError, match="SHA-256"):
-        landmarks.landmark_net_path(landmarks.FULL)
+        landmarks.landmark_net_path()
     assert not list((tmp_path / "cache").iterdir())
 
 

@@ -5,6 +5,7 @@ import time
 from contextlib import ExitStack
 from itertools import count, islice
 
+import cv2
 import numpy as np
 import pytest
 from processes import Redis, Worker, eventually
@@ -12,7 +13,10 @@ from processes import Redis, Worker, eventually
 import handloop
 from handloop.evaluation.bench.clips import to_and_fro
 from handloop.evaluation.scenes import make_scene
+from handloop.profiles import PROFILES
 from handloop_client import Client, NoSuchSessionError, TakenOverError
+
+UPSTREAM = ("detection", "flow")
 
 
 @pytest.fixture(scope="module")
@@ -173,29 +177,42 @@ def test_a_corrupt_record_costs_only_its_own_learning(store, clients, feed, dama
 
 
 @pytest.fixture(scope="module")
-def split(folder):
+def splits(folder):
+    """For each profile, tracking and detection apart. They share one flow service."""
     with ExitStack() as stack:
-        parts = {n: stack.enter_context(Worker(folder, "--only", n)) for n in ("detection", "flow")}
-        options = [f"--{name}={worker.address}" for name, worker in parts.items()]
-        tracking = Worker(folder, "--only=tracking", "--deadline-ms=1500", *options)
-        parts["tracking"] = stack.enter_context(tracking)
-        yield {name: worker.ready() for name, worker in parts.items()}
+        flow, splits = stack.enter_context(Worker(folder, "--only=flow")), {}
+        for profile in PROFILES:
+            own = f"--profile={profile}"
+            parts = {"detection": stack.enter_context(Worker(folder, "--only=detection", own))}
+            splits[profile] = parts = parts | {"flow": flow}
+            options = [f"--{name}={worker.address}" for name, worker in parts.items()]
+            tracking = Worker(folder, "--only=tracking", "--deadline-ms=1500", own, *options)
+            parts["tracking"] = stack.enter_context(tracking)
+        yield {key: {n: one.ready() for n, one in parts.items()} for key, parts in splits.items()}
 
 
-def test_the_split_gives_exactly_the_librarys_results_and_priors(split, shots):
-    tracker = handloop.Tracker(seed=4)
+@pytest.mark.parametrize("profile", PROFILES)
+def test_the_split_gives_exactly_the_librarys_results_and_priors(splits, profile, shots):
+    # `hybrid` asks for sparse flow only while it has lost a hand, as it does in a heavy blur.
+    blurred = [dataclasses.replace(s, image=cv2.blur(s.image, (61, 61))) for s in shots[30:45]]
+    split, shots = splits[profile], [*shots[:30], *blurred, *shots[45:]]
+    asked = {name: split[name].metric("frame_seconds_count", service=name) for name in UPSTREAM}
+    tracker = handloop.Tracker(profile, seed=4)
     expected = [dataclasses.asdict(tracker.update(shot.image, shot.time_s)) for shot in shots]
     with Client(split["tracking"].address) as client, client.session("same", seed=4) as session:
         np.testing.assert_equal(list(map(dataclasses.asdict, session.track(shots))), expected)
         leaves = client.inspect_session("same").learned_leaves
-    assert leaves == pytest.approx(np.count_nonzero(tracker.finder.priors.seconds.sum(0)), rel=0.2)
-    for name in ("detection", "flow"):
-        assert split[name].metric("frame_seconds_count", service=name) > 20
+    assert leaves == pytest.approx(
+        np.count_nonzero(tracker.follower.priors.seconds.sum(0)), rel=0.2
+    )
+    for name in UPSTREAM:
+        assert split[name].metric("frame_seconds_count", service=name) > asked[name] + 5
 
 
 @pytest.mark.parametrize("fault", ["down", "hung"])
-@pytest.mark.parametrize("service", ["detection", "flow"])
-def test_tracking_goes_on_degraded_and_recovers(split, feed, service, fault):
+@pytest.mark.parametrize(("profile", "service"), [("hybrid", "detection"), ("classic", "flow")])
+def test_tracking_goes_on_degraded_and_recovers(splits, feed, profile, service, fault):
+    split = splits[profile]
     with Client(split["tracking"].address) as client, client.session(service + fault) as session:
         before = feed(session, 30)[-1]
         leaves = client.inspect_session(service + fault).learned_leaves

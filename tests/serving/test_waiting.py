@@ -23,13 +23,13 @@ def start():
         yield started
 
 
-@pytest.mark.parametrize("service", ["detection", "flow"])
+@pytest.mark.parametrize(("profile", "service"), [("hybrid", "detection"), ("classic", "flow")])
 def test_a_frame_waits_for_a_service_that_comes_late_and_fails_if_none_does(
-    start, wave_shots, service
+    start, wave_shots, profile, service
 ):
     address = f"127.0.0.1:{free_port()}"
-    tracking = start(only="tracking", deadline_ms=1, **{service: address})
-    shots = wave_shots[:6]
+    tracking = start(only="tracking", deadline_ms=1, profile=profile, **{service: address})
+    shots = wave_shots[:15]
     with Client(str(tracking.address)) as client:
         with pytest.raises(ServerError, match=rf"its {service} service .* 0.3 s"):
             list(client.session(wait_s=0.3).track(shots))

@@ -24,7 +24,7 @@ def memory(wave_shots):
     tracker = handloop.Tracker()
     for shot in wave_shots:
         tracker.update(shot.image, shot.time_s)
-    assert tracker.finder.priors.seconds.any() and tracker.colours.trust
+    assert tracker.follower.priors.seconds.any() and tracker.scene.colours.trust
     return tracker.memory()
 
 
@@ -34,7 +34,7 @@ def test_a_new_tracker_takes_on_everything_that_is_stored(memory):
     taken, given = dataclasses.asdict(tracker.memory()), dataclasses.asdict(memory)
     assert_close(taken["learning"].pop("seconds"), given["learning"].pop("seconds"))
     np.testing.assert_equal(taken, given)
-    assert tracker.colours.adaptive.any()
+    assert tracker.scene.colours.adaptive.any()
 
 
 def test_priors_of_another_forest_are_set_aside_until_it_comes_back(memory):

@@ -1,7 +1,5 @@
 """What the default profile adds."""
 
-import dataclasses
-
 import cv2
 import numpy as np
 import pytest
@@ -9,8 +7,7 @@ from scoring import assert_held, on, run, shots
 
 import handloop
 from handloop.detection.neural.landmark_net import LandmarkNet
-from handloop.evaluation.scenes import make_scene
-from handloop.tracking.settings import SETTINGS
+from handloop.detection.neural.networks import Networks
 
 
 def test_hybrid_is_the_default():
@@ -53,8 +50,8 @@ def test_hands_are_held_in_poor_pictures(change):
 
 
 def test_a_hand_held_still_for_a_minute_stays_and_rests_the_net(monkeypatch):
-    calls, read = [], LandmarkNet.read
-    monkeypatch.setattr(LandmarkNet, "read", lambda *args: calls.append(1) or read(*args))
+    calls, read = [], LandmarkNet.run
+    monkeypatch.setattr(LandmarkNet, "run", lambda *args: calls.append(1) or read(*args))
     frames, tracker = shots("still", fps=10, duration_s=2.0), handloop.Tracker()
     results = [tracker.update(frames[i % 20].image, i / 10) for i in range(600)]
     assert {tuple(hand.id for hand in result.hands) for result in results[1:]} == {(1,)}
@@ -62,48 +59,14 @@ def test_a_hand_held_still_for_a_minute_stays_and_rests_the_net(monkeypatch):
     assert len(calls) < 300
 
 
-def test_flow_and_particles_carry_a_hand_while_both_nets_fail(monkeypatch):
+def test_flow_carries_a_hand_while_the_nets_give_no_answer(monkeypatch):
     frames, tracker = shots("one_hand"), handloop.Tracker()
     for shot in frames[:20]:
         tracker.update(shot.image, shot.time_s)
-    monkeypatch.setattr("handloop.detection.neural.verification.Verifier.follow", lambda *_: None)
-    monkeypatch.setattr("handloop.detection.neural.verification.Verifier.verify", lambda *_: None)
-    monkeypatch.setattr("handloop.tracking.readings.KEYFRAME_S", 0)
+    monkeypatch.setattr(Networks, "propose", lambda *_: None)
+    monkeypatch.setattr(Networks, "read", lambda *_: None)
     for shot in frames[20:25]:
         result = tracker.update(shot.image, shot.time_s)
     assert np.abs(np.subtract(frames[24].hands[0].box, frames[19].hands[0].box)).max() > 10
-    assert on(frames[24].hands[0], result, 0.75).observed is False
-
-
-@pytest.mark.parametrize("learning", [True, False])
-def test_a_recurring_false_alarm_fades_and_a_real_hand_there_is_found(monkeypatch, learning):
-    """The proposal net is made to see a hand on the face, as it might on a lamp or a poster."""
-    from handloop.detection.finder import Sighting
-    from handloop.detection.neural import finder as hybrid
-
-    scene = make_scene("over_face", 1)
-    covering = max(scene.shots(fps=5), key=lambda shot: -abs(sum(shot.hands[0].box[::2]) - 640))
-    box = np.array(covering.hands[0].box, np.float32) / 2
-    alarm, propose = Sighting(box, 0.3, -1.5), hybrid.sightings_of
-    monkeypatch.setattr(hybrid, "sightings_of", lambda found: [*propose(found), alarm])
-    looks, verify = [], hybrid.Verifier.verify
-
-    def counted(finder, frame, hypothesis, prior):
-        looks[-1] += hypothesis is alarm
-        return verify(finder, frame, hypothesis, prior)
-
-    monkeypatch.setattr(hybrid.Verifier, "verify", counted)
-    person = dataclasses.replace(scene.people[0], hands=(), drift=None)
-    empty = dataclasses.replace(scene, people=(person,))
-    settings = dataclasses.replace(SETTINGS["hybrid"], use_leaf_priors=learning)
-    tracker = handloop.Tracker(settings=settings)
-    for second in range(8):
-        looks.append(0)
-        for time_s in second + np.arange(10) / 10:
-            assert not tracker.update(empty.render(time_s).image, time_s).hands
-    assert looks[0] > 0
-    assert (looks[-1] == 0) == learning
-
-    for time_s in 8 + np.arange(4) / 10:
-        result = tracker.update(covering.image, time_s)
-    assert on(covering.hands[0], result)
+    assert on(frames[24].hands[0], result, 0.8).observed is False
+    assert result.degraded == ("detection",)

@@ -2,14 +2,14 @@ import numpy as np
 from scoring import shots
 
 import handloop
-from handloop.detection.finder import Query
-from handloop.detection.forest.finder import ClassicFinder
+from handloop.detection.forest.finder import ForestFinder
+from handloop.detection.forest.survey import Query
 from handloop.imaging.boxes import as_boxes
 from handloop.imaging.colour import colour_cells
 from handloop.imaging.frame import Frame
 from handloop.imaging.skin import SkinModel
-from handloop.tracking.colour import FAST_SHARE, SLOW_SHARE, ColourModels, chroma_bins
-from handloop.tracking.history import History
+from handloop.tracking.classic.history import History
+from handloop.tracking.cues.colour import FAST_SHARE, SLOW_SHARE, ColourModels, chroma_bins
 
 BLUE, GREEN, WALL = colour_cells(np.array([[200, 60, 40], [60, 200, 40], [40, 220, 220]], np.uint8))
 
@@ -34,12 +34,11 @@ def test_the_fast_model_follows_a_change_of_light_and_the_slow_one_remembers():
 
 
 def test_the_forest_learns_to_vote_less_for_what_is_never_a_hand():
-    finder, naive = ClassicFinder(None), ClassicFinder(None)
+    finder, naive = ForestFinder(None), ForestFinder(None)
     for shot in shots("no_hands")[::3]:
         frame = Frame(shot.image)
         fresh, taught = (
-            one.survey(frame, Query([], [], True, np.zeros((60, 80), np.float32))).votes
-            for one in (naive, finder)
+            one.survey(frame, Query(as_boxes([]), True)).votes for one in (naive, finder)
         )
         finder.learn([], as_boxes([]), 0.1)
     assert taught.mean() < 0.8 * fresh.mean()
@@ -49,8 +48,8 @@ def test_a_tracker_feeds_its_hands_back_to_colours_and_leaves():
     tracker = handloop.Tracker("classic")
     for shot in shots("wave")[:40]:
         tracker.update(shot.image, shot.time_s)
-    assert tracker.colours.trust == 1
-    assert tracker.finder.priors.seconds.any(axis=1).all()
+    assert tracker.scene.colours.trust == 1
+    assert tracker.follower.priors.seconds.any(axis=1).all()
 
 
 def test_temporal_features_do_not_depend_on_frame_rate_or_scale():

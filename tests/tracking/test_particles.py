@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from handloop.imaging.boxes import as_boxes, centres, extents
-from handloop.tracking import particles
-from handloop.tracking.contour import find_outline
-from handloop.tracking.cues import WINDOW, Window
-from handloop.tracking.particles import UNKNOWN, Evidence, ParticleFilter, blob_response
-from handloop.tracking.smoothing import OneEuro
+from handloop.tracking.classic.contour import find_outline
+from handloop.tracking.cues.maps import WINDOW, Window
+from handloop.tracking.life.smoothing import OneEuro
+from handloop.tracking.particles import filter as particles
+from handloop.tracking.particles.filter import UNKNOWN, Evidence, ParticleFilter, blob_response
 
 BOX = as_boxes([21, 21, 43, 43])[0]
 STEP_S = 1 / 30

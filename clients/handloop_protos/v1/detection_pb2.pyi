@@ -33,54 +33,52 @@ class Detection(_message.Message):
     def __init__(self, box: _Optional[_Union[_types_pb2.Box, _Mapping]] = ..., score: _Optional[float] = ..., landmarks: _Optional[_Union[_types_pb2.Points, _Mapping]] = ..., side: _Optional[_Union[_types_pb2.Side, str]] = ...) -> None: ...
 
 class SurveyRequest(_message.Message):
-    __slots__ = ("image", "profile", "priors", "verdict", "expected", "carried", "search", "motion", "use_priors")
+    __slots__ = ("image", "profile", "priors", "verdict", "expected", "search", "use_priors", "view", "crops")
     IMAGE_FIELD_NUMBER: _ClassVar[int]
     PROFILE_FIELD_NUMBER: _ClassVar[int]
     PRIORS_FIELD_NUMBER: _ClassVar[int]
     VERDICT_FIELD_NUMBER: _ClassVar[int]
     EXPECTED_FIELD_NUMBER: _ClassVar[int]
-    CARRIED_FIELD_NUMBER: _ClassVar[int]
     SEARCH_FIELD_NUMBER: _ClassVar[int]
-    MOTION_FIELD_NUMBER: _ClassVar[int]
     USE_PRIORS_FIELD_NUMBER: _ClassVar[int]
+    VIEW_FIELD_NUMBER: _ClassVar[int]
+    CROPS_FIELD_NUMBER: _ClassVar[int]
     image: _types_pb2.Image
     profile: str
     priors: _types_pb2.LeafPriors
     verdict: Verdict
     expected: _containers.RepeatedCompositeFieldContainer[Sighting]
-    carried: _containers.RepeatedCompositeFieldContainer[Sighting]
     search: bool
-    motion: CoarseMap
     use_priors: bool
-    def __init__(self, image: _Optional[_Union[_types_pb2.Image, _Mapping]] = ..., profile: _Optional[str] = ..., priors: _Optional[_Union[_types_pb2.LeafPriors, _Mapping]] = ..., verdict: _Optional[_Union[Verdict, _Mapping]] = ..., expected: _Optional[_Iterable[_Union[Sighting, _Mapping]]] = ..., carried: _Optional[_Iterable[_Union[Sighting, _Mapping]]] = ..., search: bool = ..., motion: _Optional[_Union[CoarseMap, _Mapping]] = ..., use_priors: bool = ...) -> None: ...
+    view: _types_pb2.Image
+    crops: _containers.RepeatedScalarFieldContainer[bytes]
+    def __init__(self, image: _Optional[_Union[_types_pb2.Image, _Mapping]] = ..., profile: _Optional[str] = ..., priors: _Optional[_Union[_types_pb2.LeafPriors, _Mapping]] = ..., verdict: _Optional[_Union[Verdict, _Mapping]] = ..., expected: _Optional[_Iterable[_Union[Sighting, _Mapping]]] = ..., search: bool = ..., use_priors: bool = ..., view: _Optional[_Union[_types_pb2.Image, _Mapping]] = ..., crops: _Optional[_Iterable[bytes]] = ...) -> None: ...
 
 class SurveyResponse(_message.Message):
-    __slots__ = ("sightings", "votes", "lesson")
+    __slots__ = ("sightings", "votes", "lesson", "faces", "readings")
     SIGHTINGS_FIELD_NUMBER: _ClassVar[int]
     VOTES_FIELD_NUMBER: _ClassVar[int]
     LESSON_FIELD_NUMBER: _ClassVar[int]
+    FACES_FIELD_NUMBER: _ClassVar[int]
+    READINGS_FIELD_NUMBER: _ClassVar[int]
     sightings: _containers.RepeatedCompositeFieldContainer[Sighting]
     votes: CoarseMap
     lesson: Lesson
-    def __init__(self, sightings: _Optional[_Iterable[_Union[Sighting, _Mapping]]] = ..., votes: _Optional[_Union[CoarseMap, _Mapping]] = ..., lesson: _Optional[_Union[Lesson, _Mapping]] = ...) -> None: ...
+    faces: _containers.RepeatedCompositeFieldContainer[_types_pb2.Box]
+    readings: bytes
+    def __init__(self, sightings: _Optional[_Iterable[_Union[Sighting, _Mapping]]] = ..., votes: _Optional[_Union[CoarseMap, _Mapping]] = ..., lesson: _Optional[_Union[Lesson, _Mapping]] = ..., faces: _Optional[_Iterable[_Union[_types_pb2.Box, _Mapping]]] = ..., readings: _Optional[bytes] = ...) -> None: ...
 
 class Sighting(_message.Message):
-    __slots__ = ("box", "score", "angle", "landmarks", "rightness", "guessed", "support")
+    __slots__ = ("box", "score", "angle", "rightness")
     BOX_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     ANGLE_FIELD_NUMBER: _ClassVar[int]
-    LANDMARKS_FIELD_NUMBER: _ClassVar[int]
     RIGHTNESS_FIELD_NUMBER: _ClassVar[int]
-    GUESSED_FIELD_NUMBER: _ClassVar[int]
-    SUPPORT_FIELD_NUMBER: _ClassVar[int]
     box: _types_pb2.Box
     score: float
     angle: float
-    landmarks: _types_pb2.Points
     rightness: float
-    guessed: bool
-    support: float
-    def __init__(self, box: _Optional[_Union[_types_pb2.Box, _Mapping]] = ..., score: _Optional[float] = ..., angle: _Optional[float] = ..., landmarks: _Optional[_Union[_types_pb2.Points, _Mapping]] = ..., rightness: _Optional[float] = ..., guessed: bool = ..., support: _Optional[float] = ...) -> None: ...
+    def __init__(self, box: _Optional[_Union[_types_pb2.Box, _Mapping]] = ..., score: _Optional[float] = ..., angle: _Optional[float] = ..., rightness: _Optional[float] = ...) -> None: ...
 
 class CoarseMap(_message.Message):
     __slots__ = ("columns", "values")

@@ -29,7 +29,7 @@ from handloop_client.options import connect
 from handloop_types import FrameResult
 
 if TYPE_CHECKING:
-    from handloop.tracking.cues import CueMaps
+    from handloop.tracking.cues.maps import CueMaps
 
 FRAMES_AHEAD = 4  # enough to ride out a key frame, and only 100 MB of 4K
 

@@ -47,5 +47,6 @@ def run(args: argparse.Namespace) -> None:
     start = SHIPPED / FILES["proposal-net"] if args.start == "shipped" else args.start
     plan = Plan(parts, args.seed, args.views, args.steps, args.overwrite, start and Path(start))
     train_models(args.data, args.out, plan)
-    classic = "" if (args.out / FILES["proposal-net"]).exists() else " --profile classic"
+    own_net, own_forest = ((args.out / FILES[part]).exists() for part in ("proposal-net", "forest"))
+    classic = " --profile classic" if own_forest and not own_net else ""
     _log.info("Done. Use the models with `--models %s%s`.", args.out, classic)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 import math
 
 import numpy as np
@@ -16,6 +17,7 @@ FLANK, BY_FLANKS = 0.6, 0.5  # an arm is a band: a shirt of its colour has nothi
 BY_CONTEXT, BY_SKIN = 24.0, 10.0  # log odds for a band that is wholly one or the other
 BY_AXIS = 5.0  # concentration about the line from the knuckles through the wrist
 BY_GRAVITY = 0.5  # and about straight down, where elbows mostly are
+_UNIT_VECTORS = np.exp(2j * np.pi * np.arange(DIRECTIONS) / DIRECTIONS)
 WRIST_BY_BOX = 0.3  # with no landmarks, the wrist is this far from the centre towards the elbow
 
 
@@ -33,6 +35,10 @@ def arm_likelihoods(
     if wrist is None:
         return _likelihoods(odds, 0.0, 0.0, WRIST_BY_BOX, 0.0, 0.0)
     return _likelihoods(odds, float(wrist[0]), float(wrist[1]), 0.0, hand_angle, BY_AXIS)
+
+
+def mean_direction(likelihoods: Doubles) -> float:
+    return cmath.phase(likelihoods @ _UNIT_VECTORS)
 
 
 @kernel

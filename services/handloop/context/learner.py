@@ -13,7 +13,7 @@ from handloop.context.patches import FEATURES, GRID, Place, describe
 from handloop.context.selection import pick_examples
 from handloop.imaging.arrays import Bytes, FloatImage, Floats, Image
 
-STUDY_EVERY_S = 0.09  # while the hand is clear
+LEARN_EVERY_S = 0.09  # while the hand is clear
 MOVED = 0.13  # hand sizes; over less, what moves with the hand looks like what does not
 STALE_S = 0.8
 TEMPLATE_S = 0.25  # time constant
@@ -41,7 +41,7 @@ class Surroundings:
         self.map: FloatImage = np.zeros((GRID, GRID), np.float32)
         self.template = self.map
         self.place: Place | None = None
-        self.studied_s = -math.inf
+        self.learned_s = -math.inf
         self.earlier: _Moment | None = None
 
 
@@ -64,9 +64,9 @@ class ContextLearner:
         """Take the next picture, and a coarse map, 0 to 1, of what is not its usual background."""
         self._image, self._moving = image, moving
 
-    def study(self, own: Surroundings, place: Place, now_s: float) -> None:
+    def learn(self, own: Surroundings, place: Place, now_s: float) -> None:
         """Learn from a hand that is in clear view."""
-        if (elapsed_s := now_s - own.studied_s) < STUDY_EVERY_S:
+        if (elapsed_s := now_s - own.learned_s) < LEARN_EVERY_S:
             return
         window, features, moving = self._survey(place)
         now, earlier = _Moment(now_s, place, self._image, window), own.earlier
@@ -79,7 +79,7 @@ class ContextLearner:
             chosen, labels = pick_examples(window, with_hand, in_place, moving, self._rng)
             self._forest.learn(features[chosen], labels)
             own.earlier = now
-        own.studied_s = now_s
+        own.learned_s = now_s
         if self.ready:
             own.map, own.place = self._map(features, moving), place
             rate = np.float32(1 - math.exp(-elapsed_s / TEMPLATE_S))
@@ -96,7 +96,7 @@ class ContextLearner:
         """Run every kernel on the last picture. It spoils what has been learned."""
         own, self._forest.positives = Surroundings(), LEAST_POSITIVES
         for step in range(2):
-            self.study(own, Place(np.full(2, 50 + 20 * step, np.float32), 20), step * STALE_S / 2)
+            self.learn(own, Place(np.full(2, 50 + 20 * step, np.float32), 20), step * STALE_S / 2)
         match(own.template, own.map, Place(np.zeros(2, np.float32), 20))
 
     def _survey(self, place: Place) -> tuple[Image, Floats, FloatImage]:

@@ -58,11 +58,13 @@ def _mean_shift(patches: Ints, mass: FloatImage) -> Ints:
     kept, count = np.empty_like(patches), 0
     for patch in patches:
         row, column = patch // GRID, patch % GRID
-        total = x = y = 1e-6
+        total = x = y = 0.0
         for j in range(row - 1, row + 2):
             for i in range(column - 1, column + 2):
                 weight = mass[j, i] ** 2 * (DISTANCES[j, i] > NEAREST)
                 total, x, y = total + weight, x + weight * i, y + weight * j
+        if total < 1e-6:
+            continue
         row, column = round(y / total), round(x / total)
         if mass[row, column] > 0.4:
             kept[count] = row * GRID + column

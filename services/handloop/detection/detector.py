@@ -4,19 +4,14 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from handloop.detection.finder import Finder, side_of
-from handloop.detection.forest.finder import ClassicFinder
-from handloop.detection.neural.finder import HybridFinder
+from handloop.detection.forest.finder import ForestFinder
+from handloop.detection.neural.stills import StillFinder
+from handloop.detection.sighting import side_of
 from handloop.imaging.arrays import Image
 from handloop.imaging.boxes import clipped
 from handloop.imaging.frame import as_bgr
 from handloop.profiles import DEFAULT_PROFILE, check_profile
 from handloop_types import BadInputError, Detection
-
-
-def make_finder(profile: str, models: Path | str | None) -> Finder:
-    check_profile(profile)
-    return ClassicFinder(models) if profile == "classic" else HybridFinder(models)
 
 
 class Detector:
@@ -27,7 +22,8 @@ class Detector:
     """
 
     def __init__(self, profile: str = DEFAULT_PROFILE, *, models: Path | str | None = None) -> None:
-        self._finder = make_finder(profile, models)
+        check_profile(profile)
+        self._finder = ForestFinder(models) if profile == "classic" else StillFinder(models)
 
     def detect(self, image_bgr: Image, min_score: float | None = None) -> list[Detection]:
         """The hands in a uint8 image, best first.

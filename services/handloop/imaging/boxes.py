@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -48,9 +50,29 @@ def clipped(box: Boxes, width: int, height: int) -> Box | None:
 
 def landmark_box(landmarks: Floats) -> Boxes:
     """The (4,) box of a hand with these (21, 2) landmarks."""
-    low, high = landmarks.min(axis=0), landmarks.max(axis=0)
-    pad = LANDMARK_PAD * (high - low).max()
-    return np.concatenate([low - pad, high + pad], dtype=np.float32)
+    xs, ys = landmarks.T.tolist()  # numpy takes longer than Python over so few numbers
+    x0, y0, x1, y1 = min(xs), min(ys), max(xs), max(ys)
+    pad = max(LANDMARK_PAD * max(x1 - x0, y1 - y0), 1e-3)
+    return np.array([x0 - pad, y0 - pad, x1 + pad, y1 + pad], np.float32)
+
+
+def centre_and_size(box: Boxes) -> tuple[float, float, float]:
+    """Of one box, as plain numbers."""
+    x0, y0, x1, y1 = box.tolist()
+    return (x0 + x1) / 2, (y0 + y1) / 2, math.sqrt((x1 - x0) * (y1 - y0))
+
+
+def overlap(first: Boxes, second: Boxes) -> float:
+    """The intersection over union of two boxes."""
+    return _overlaps(first[None], second[None], True).item()
+
+
+def distances(first: Boxes, second: Boxes) -> Floats:
+    """(N, M) between centres in hand sizes, and more where the sizes differ."""
+    first_sizes, second_sizes = sizes(first)[:, None], sizes(second)
+    offsets = centres(first)[:, None] - centres(second)
+    apart = 2 * np.hypot(offsets[..., 0], offsets[..., 1]) / (first_sizes + second_sizes)
+    return apart + 0.5 * np.abs(np.log(first_sizes / second_sizes))
 
 
 def ious(first: Boxes, second: Boxes) -> Floats:

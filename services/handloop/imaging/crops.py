@@ -26,17 +26,19 @@ class Crop:
         return self.origin + points @ self.axes
 
 
-def crop(image: Image, centre: Floats, side: float, pixels: int, up: float = UP) -> Crop:
+def crop(
+    image: Image, centre: Floats, side: float, pixels: int, up: float = UP, smooth: bool = True
+) -> Crop:
     """Cut out a square of `side` round `centre`, with the direction `up` pointing up.
 
-    What lies outside the picture is dark grey.
+    What lies outside the picture is dark grey. Without `smooth` it is quicker, but may alias.
     """
     step = side / pixels
     right_x, right_y = -step * math.sin(up), step * math.cos(up)
     x, y = centre.tolist()
     left, top = x - pixels / 2 * (right_x - right_y), y - pixels / 2 * (right_y + right_x)
     # Bilinear sampling skips pixels when it shrinks by much, so sample finer and then average.
-    finer = 2 if step > 1.6 else 1
+    finer = 2 if smooth and step > 1.6 else 1
     dx, dy = right_x / finer, right_y / finer
     warp = [[dx, -dy, left + (dx - dy - 1) / 2], [dy, dx, top + (dy + dx - 1) / 2]]
     cut = cv2.warpAffine(

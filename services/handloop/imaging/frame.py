@@ -8,8 +8,8 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from handloop.imaging.arrays import Boxes, Image
-from handloop.imaging.boxes import as_boxes, covered
+from handloop.imaging.arrays import Boxes, Floats, Image
+from handloop.imaging.crops import UP, Crop, crop
 from handloop.imaging.light import UNCHANGED, light_gains, relit
 from handloop_types.images import checked_image
 
@@ -71,7 +71,17 @@ class Frame:
 
     def share_in_view(self, box: Boxes) -> float:
         """How much of a box lies in the picture."""
-        return float(covered(box, as_boxes([0, 0, self.width, self.height]))[0, 0])
+        x0, y0, x1, y1 = box.tolist()
+        width, height = min(x1, self.width) - max(x0, 0), min(y1, self.height) - max(y0, 0)
+        return width * height / ((x1 - x0) * (y1 - y0)) if min(width, height) > 0 else 0.0
+
+    def crop(
+        self, centre: Floats, side: float, pixels: int, up: float = UP, smooth: bool = True
+    ) -> Crop:
+        """A square of the source, not relit, whose place is given and told in working pixels."""
+        factors = self.to_source
+        cut = crop(self.source, centre * factors, side * float(factors[0]), pixels, up, smooth)
+        return Crop(cut.image, cut.origin / factors, cut.axes / factors)
 
     @cached_property
     def grey(self) -> Image:

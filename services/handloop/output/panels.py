@@ -13,7 +13,7 @@ from handloop_types import FrameResult
 from handloop_types.style import hand_colour
 
 if TYPE_CHECKING:
-    from handloop.tracking.cues import CueMaps
+    from handloop.tracking.cues.maps import CueMaps
 
 FLOW_GAIN = 3  # one frame's motion is too short to see
 

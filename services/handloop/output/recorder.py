@@ -19,7 +19,7 @@ from handloop.output.tables import CsvWriter, JsonlWriter, MotWriter
 from handloop_types import FrameResult
 
 if TYPE_CHECKING:
-    from handloop.tracking.cues import CueMaps
+    from handloop.tracking.cues.maps import CueMaps
 
 _Table = JsonlWriter | MotWriter | CsvWriter
 

@@ -9,21 +9,24 @@ from queue import Empty, LifoQueue
 import grpc
 import numpy as np
 
-from handloop.detection.detector import Detector, make_finder
-from handloop.detection.finder import Finder, Query
+from handloop.detection.detector import Detector
+from handloop.detection.forest.finder import ForestFinder
+from handloop.detection.forest.survey import Query
 from handloop.detection.forest.trees import Forest
+from handloop.detection.neural.landmark_net import PIXELS
+from handloop.detection.neural.networks import Networks
+from handloop.detection.neural.views import VIEW_SIZES
 from handloop.imaging.cores import usable_cores
-from handloop.imaging.frame import Frame
+from handloop.imaging.frame import WORKING_PIXELS, Frame, as_bgr
 from handloop.serving.metrics import Metrics
 from handloop.serving.refusal import Refusal
 from handloop.serving.settings import ServerSettings
 from handloop.serving.streams import Streams
 from handloop.serving.survey_wire import (
     boxes_from_messages,
-    map_from_message,
     map_to_message,
+    proposals_to_message,
     sighting_to_message,
-    sightings_from_messages,
 )
 from handloop.sessions.encoding import priors_from_message
 from handloop_client.wire_images import image_from_message
@@ -35,7 +38,6 @@ from handloop_protos.v1.detection_pb2_grpc import DetectionServiceServicer
 from handloop_types import BadInputError
 
 _WAIT_FOR_DETECTOR_S = 10.0
-_STILL = np.zeros((1, 1), np.float32)
 
 
 class DetectionService(DetectionServiceServicer):
@@ -67,33 +69,50 @@ class DetectionService(DetectionServiceServicer):
     def Survey(
         self, request_iterator: Iterator[pb.SurveyRequest], context: grpc.ServicerContext
     ) -> Iterator[pb.SurveyResponse]:
-        respond = partial(self._survey, make_finder(self._settings.profile, self._settings.models))
+        models = self._settings.models
+        if self._settings.profile == "classic":
+            respond = partial(self._ask_forest, ForestFinder(models))
+        else:
+            respond = partial(self._ask_networks, Networks(models))
         return self._streams.answer("Survey", "detection", request_iterator, context, respond)
 
-    def _survey(self, finder: Finder, request: pb.SurveyRequest) -> pb.SurveyResponse:
-        if request.profile not in ("", self._settings.profile):
-            raise BadInputError(f"this service runs the {self._settings.profile} profile")
+    def _ask_forest(self, finder: ForestFinder, request: pb.SurveyRequest) -> pb.SurveyResponse:
+        self._check_profile(request, request.HasField("view") or bool(request.crops))
         if request.HasField("priors"):
             finder.priors.replace(*priors_from_message(request.priors, self._forest))
         lesson = _learn(finder, request.verdict) if request.HasField("verdict") else None
         if not request.HasField("image"):
             return pb.SurveyResponse(lesson=lesson)
-        motion = map_from_message(request.motion)
-        query = Query(
-            sightings_from_messages(request.expected),
-            sightings_from_messages(request.carried),
-            request.search,
-            _STILL if motion is None else motion,
-            request.use_priors,
+        image = image_from_message(request.image)
+        if image.shape[0] * image.shape[1] > 2 * WORKING_PIXELS:
+            raise BadInputError("the image must be shrunk to the area of 320x240")
+        expected = boxes_from_messages([one.box for one in request.expected])
+        survey = finder.survey(
+            Frame(image, 1.0), Query(expected, request.search, request.use_priors)
         )
-        survey = finder.survey(Frame(image_from_message(request.image), relight=True), query)
         sightings = map(sighting_to_message, survey.sightings)
         return pb.SurveyResponse(
             sightings=sightings, votes=map_to_message(survey.votes), lesson=lesson
         )
 
+    def _ask_networks(self, nets: Networks, request: pb.SurveyRequest) -> pb.SurveyResponse:
+        self._check_profile(request, request.HasField("image"))
+        if request.HasField("view"):
+            view = as_bgr(image_from_message(request.view))
+            if view.shape[1::-1] not in VIEW_SIZES:
+                raise BadInputError(f"a view must have one of the sizes {VIEW_SIZES}")
+            return proposals_to_message(nets.propose(view))
+        if len(request.crops) > MAX_BOXES or any(len(c) != 3 * PIXELS**2 for c in request.crops):
+            raise BadInputError(f"there may be {MAX_BOXES} crops, each of {PIXELS}x{PIXELS} pixels")
+        crops = [np.frombuffer(c, np.uint8).reshape(PIXELS, PIXELS, 3) for c in request.crops]
+        return pb.SurveyResponse(readings=nets.read(crops).astype("<f4").tobytes())
 
-def _learn(finder: Finder, verdict: pb.Verdict) -> pb.Lesson | None:
+    def _check_profile(self, request: pb.SurveyRequest, for_the_other: bool) -> None:
+        if for_the_other or request.profile not in ("", self._settings.profile):
+            raise BadInputError(f"this service runs the {self._settings.profile} profile")
+
+
+def _learn(finder: ForestFinder, verdict: pb.Verdict) -> pb.Lesson | None:
     hands = [points_from_message(outline) for outline in verdict.hands if outline.xy]
     if len(hands) > MAX_BOXES or not 0 <= verdict.elapsed_s <= 60:
         raise BadInputError(f"a verdict may have {MAX_BOXES} hands, and be for 0 to 60 seconds")

@@ -6,15 +6,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from handloop.detection.finder import Query, Survey
 from handloop.detection.forest.priors import LeafPriors
+from handloop.detection.forest.survey import Query, Survey
 from handloop.detection.forest.trees import Forest
-from handloop.imaging.arrays import Boxes, Floats
+from handloop.detection.neural.landmark_net import OUTPUTS
+from handloop.detection.neural.proposal_net import Proposals
+from handloop.imaging.arrays import Boxes, Floats, Image
 from handloop.imaging.frame import Frame
 from handloop.serving.survey_wire import (
     map_from_message,
-    map_to_message,
-    sighting_to_message,
+    proposals_from_message,
     sightings_from_messages,
 )
 from handloop.serving.upstream import Upstream
@@ -22,18 +23,16 @@ from handloop.sessions.encoding import priors_to_message
 from handloop_client.wire_images import image_to_message
 from handloop_protos.geometry import box_to_message, points_from_message, points_to_message
 from handloop_protos.v1 import types_pb2
-from handloop_protos.v1.detection_pb2 import SurveyRequest, Verdict
+from handloop_protos.v1.detection_pb2 import Sighting, SurveyRequest, Verdict
 from handloop_protos.v1.flow_pb2 import FlowRequest
 from handloop_types import FlowField
 
 
-class RemoteSurveyor:
+class RemoteForest:
     """It keeps its own copy of the priors, lesson by lesson, and gives that to each new stream."""
 
     def __init__(self, upstream: Upstream, forest: Forest) -> None:
         self.priors = LeafPriors(len(forest.probabilities))
-        self.image: types_pb2.Image | None = None
-        """The next frame as its client sent it, which is passed on as it is."""
         self._upstream, self._forest = upstream, forest
         self._verdict: Verdict | None = None
         self._replacements = 0
@@ -45,9 +44,9 @@ class RemoteSurveyor:
         return SurveyRequest(profile=profile, priors=blank)
 
     def survey(self, frame: Frame, query: Query) -> Survey:
-        if not (query.search or query.expected):
+        if not (query.search or len(query.expected)):
             return Survey([], blind=self._blind)
-        response = self._upstream.ask(lambda fresh: self._request(query, fresh))
+        response = self._upstream.ask(lambda fresh: self._request(frame, query, fresh))
         verdict, self._verdict, self._blind = self._verdict, None, response is None
         if response is None:
             return Survey([], blind=True)
@@ -66,21 +65,36 @@ class RemoteSurveyor:
             elapsed_s=elapsed_s,
         )
 
-    def _request(self, query: Query, fresh: bool) -> SurveyRequest:
+    def _request(self, frame: Frame, query: Query, fresh: bool) -> SurveyRequest:
         priors = None
         if fresh or self._replacements != self.priors.replacements:
             self._replacements = self.priors.replacements
             priors = priors_to_message(self.priors.seconds, self.priors.totals, self._forest)
         return SurveyRequest(
-            image=self.image,
+            image=image_to_message(frame.image),
             priors=priors,
             verdict=self._verdict,
-            expected=map(sighting_to_message, query.expected),
-            carried=map(sighting_to_message, query.carried),
+            expected=[Sighting(box=box_to_message(box)) for box in query.expected],
             search=query.search,
-            motion=map_to_message(query.motion if query.search else None),
             use_priors=query.use_priors,
         )
+
+
+class RemoteNetworks:
+    """The service is sent only the pixels that a net will see."""
+
+    def __init__(self, upstream: Upstream) -> None:
+        self._upstream = upstream
+
+    def propose(self, view: Image) -> Proposals | None:
+        response = self._upstream.ask(lambda _: SurveyRequest(view=image_to_message(view)))
+        return None if response is None else proposals_from_message(response)
+
+    def read(self, crops: Sequence[Image]) -> Floats | None:
+        response = self._upstream.ask(lambda _: SurveyRequest(crops=[c.tobytes() for c in crops]))
+        if response is None:
+            return None
+        return np.frombuffer(response.readings, "<f4").reshape(len(crops), OUTPUTS)
 
 
 class RemoteFlow:

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from handloop.detection.finder import Sighting
+from handloop.detection.neural.proposal_net import Proposals
+from handloop.detection.sighting import Sighting
 from handloop.imaging.arrays import Boxes, FloatImage
 from handloop.imaging.boxes import FARTHEST, as_boxes, extents
 from handloop_protos.geometry import (
     box_from_message,
     box_to_message,
-    points_from_message,
-    points_to_message,
 )
 from handloop_protos.limits import MAX_BOXES
 from handloop_protos.v1 import detection_pb2, types_pb2
@@ -22,20 +20,32 @@ from handloop_types import BadInputError
 
 
 def sighting_to_message(sighting: Sighting) -> detection_pb2.Sighting:
-    return detection_pb2.Sighting(
-        box=box_to_message(sighting.box),
-        score=sighting.score,
-        angle=sighting.angle,
-        landmarks=points_to_message(sighting.landmarks),
-        rightness=sighting.rightness,
-        guessed=sighting.guessed,
-        support=sighting.support,
-    )
+    return detection_pb2.Sighting(box=box_to_message(sighting.box), score=sighting.score)
 
 
 def sightings_from_messages(messages: Sequence[detection_pb2.Sighting]) -> list[Sighting]:
     boxes = boxes_from_messages([message.box for message in messages])
-    return [_sighting(message, box) for message, box in zip(messages, boxes, strict=True)]
+    return [Sighting(box, message.score) for message, box in zip(messages, boxes, strict=True)]
+
+
+def proposals_to_message(found: Proposals) -> detection_pb2.SurveyResponse:
+    numbers = found.scores.tolist(), found.angles.tolist(), found.rightness.tolist()
+    hands = [
+        detection_pb2.Sighting(box=box_to_message(box), score=score, angle=angle, rightness=right)
+        for box, score, angle, right in zip(found.boxes, *numbers, strict=True)
+    ]
+    votes, faces = map_to_message(found.centre_map), map(box_to_message, found.faces)
+    return detection_pb2.SurveyResponse(sightings=hands, votes=votes, faces=faces)
+
+
+def proposals_from_message(response: detection_pb2.SurveyResponse) -> Proposals:
+    hands, votes = response.sightings, map_from_message(response.votes)
+    assert votes is not None
+    rows = np.array([(one.score, one.angle, one.rightness) for one in hands], np.float32)
+    scores, angles, rightness = rows.reshape(-1, 3).T
+    boxes = as_boxes([box_from_message(one.box) for one in hands])
+    faces = as_boxes([box_from_message(face) for face in response.faces])
+    return Proposals(boxes, scores, angles, votes, rightness, faces)
 
 
 def boxes_from_messages(messages: Sequence[types_pb2.Box]) -> Boxes:
@@ -60,15 +70,3 @@ def map_from_message(message: detection_pb2.CoarseMap) -> FloatImage | None:
         raise BadInputError("a map's values must fill whole rows")
     values = np.frombuffer(message.values, "<f4").reshape(-1, message.columns)
     return np.nan_to_num(values)
-
-
-def _sighting(message: detection_pb2.Sighting, box: Boxes) -> Sighting:
-    landmarks = points_from_message(message.landmarks) if message.landmarks.xy else None
-    if landmarks is not None and not (
-        len(landmarks) == 21
-        and (np.abs(landmarks) < FARTHEST).all()
-        and math.isfinite(message.angle)
-    ):
-        raise BadInputError("landmarks must be 21 finite points, and come with an angle")
-    rest = message.rightness, message.guessed, message.support
-    return Sighting(box, message.score, message.angle, landmarks, *rest)

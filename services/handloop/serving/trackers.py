@@ -7,7 +7,7 @@ from collections.abc import Callable
 from handloop.detection.forest.trees import Forest
 from handloop.models.store import models_fingerprint
 from handloop.serving.metrics import Metrics
-from handloop.serving.remote import RemoteFlow, RemoteSurveyor
+from handloop.serving.remote import RemoteFlow, RemoteForest, RemoteNetworks
 from handloop.serving.settings import ServerSettings
 from handloop.serving.upstream import Upstream
 from handloop.tracking.tracker import Tracker
@@ -44,16 +44,19 @@ class Trackers:
         if opening.wait_s and opening.session_id:  # while a frame waits, nothing can be stored
             raise BadInputError("wait_s is for a private session; leave out the name")
         gestures = gesture_settings_from_message(opening.gestures)
-        deadline_s, finder, flow = self._settings.deadline_ms / 1000, None, None
+        deadline_s, forest, networks, flow = self._settings.deadline_ms / 1000, None, None, None
         if self._detection:
             survey = DetectionServiceStub(self._detection.channel).Survey
-            greeting = RemoteSurveyor.greeting(self.profile, self.forest)
+            greeting = RemoteForest.greeting(self.profile, self.forest)
             wait_s = (1 - FLOW_SHARE) * deadline_s
             upstream = Upstream(
                 "detection", self._detection, survey, greeting, wait_s, self._errors, opening.wait_s
             )
             on_end(upstream.close)
-            finder = RemoteSurveyor(upstream, self.forest)
+            if self.profile == "classic":
+                forest = RemoteForest(upstream, self.forest)
+            else:
+                networks = RemoteNetworks(upstream)
         if self._flow:
             method, wait_s = FlowServiceStub(self._flow.channel).Flow, FLOW_SHARE * deadline_s
             source = Upstream(
@@ -68,7 +71,8 @@ class Trackers:
             mirror=opening.mirror,
             context_masks=opening.outputs.context,
             gestures=gestures,
-            finder=finder,
+            forest=forest,
+            networks=networks,
             flow=flow,
         )
 

@@ -16,7 +16,6 @@ from handloop.serving.auth import Tokens
 from handloop.serving.metrics import Metrics
 from handloop.serving.refusal import stopping
 from handloop.serving.registry import Lease, SessionRegistry
-from handloop.serving.remote import RemoteSurveyor
 from handloop.serving.streams import Arrival, Stream, Streams, when_done
 from handloop.serving.trackers import Trackers
 from handloop.serving.watching import Watchers, watched
@@ -150,8 +149,6 @@ class TrackingService(SessionAdmin, TrackingServiceServicer):
         started_s = time.perf_counter()
         image = image_from_message(frame.image)
         stages = {"queue": started_s - arrival.arrived_s, "decode": time.perf_counter() - started_s}
-        if isinstance(tracker.finder, RemoteSurveyor):
-            tracker.finder.image = frame.image
         with lease.session.busy:
             result = tracker.update(image, frame.time_s)
         for stage, seconds in (stages | tracker.stopwatch.seconds).items():

@@ -9,7 +9,7 @@ import numpy as np
 
 from handloop.detection.forest.priors import LeafPriors
 from handloop.imaging.arrays import Boxes, Doubles, Floats
-from handloop.tracking.colour import ColourModels
+from handloop.tracking.cues.colour import ColourModels
 
 
 @dataclass(frozen=True)

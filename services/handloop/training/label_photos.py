@@ -115,9 +115,11 @@ def _pictures(path: Path, frames_per_clip: int) -> Iterator[Any]:
     capture, frames = cv2.VideoCapture(str(path)), []
     while (frame := capture.read()[1]) is not None:
         frames.append(frame)
+    wide, tall = capture.get(cv2.CAP_PROP_SAR_NUM), capture.get(cv2.CAP_PROP_SAR_DEN)
+    pixel_aspect = wide / tall if wide > 0 < tall else 1
     # People rest at the ends of a clip, so the frames come from its middle.
     for share in np.linspace(0.2, 0.8, frames_per_clip) if frames else ():
-        yield frames[int(share * len(frames))]
+        yield cv2.resize(frames[int(share * len(frames))], None, fx=pixel_aspect, fy=1)
 
 
 def main() -> None:

@@ -15,18 +15,22 @@ from handloop.detection.forest.trees import Forest
 from handloop.detection.neural.networks import PROPOSAL_FILE
 from handloop.detection.neural.proposal_net import ProposalNet
 from handloop.imaging.skin import SkinModel
-from handloop.tracking.history import TemporalTree
-from handloop.training.dataset import load_examples
+from handloop.tracking.classic.history import TemporalTree
+from handloop.tracking.hybrid.judge import Judge
+from handloop.training.clips import training_clips
+from handloop.training.dataset import Example, load_examples
 from handloop.training.forest import train_forest
+from handloop.training.judge import train_judge
 from handloop.training.second_stage import train_second_stage
 from handloop.training.skin import train_skin
-from handloop.training.temporal_tree import train_temporal_tree, training_clips
+from handloop.training.temporal_tree import train_temporal_tree
 from handloop_types import BadInputError
 
 MOST_VIEWS = 10_000  # for each round
 WINDOW_VIEWS = 6000  # for each round of the second stage
 VIEWS_PER_PHOTO = 12
 
+CLIP_PARTS = ("temporal-tree", "judge")
 CHECKPOINT = "proposal.checkpoint"
 FILES = {
     "skin": SkinModel.FILE,
@@ -34,6 +38,7 @@ FILES = {
     "second-stage": SecondStage.FILE,
     "temporal-tree": TemporalTree.FILE,
     "proposal-net": PROPOSAL_FILE,
+    "judge": Judge.FILE,
 }
 
 log = logging.getLogger(__name__)
@@ -57,8 +62,24 @@ def train_models(data: Path, out: Path, plan: Plan) -> None:
     Each part has its own random stream, so that it comes out the same alone or with the rest.
     """
     _check(out, plan)
+    on_clips = [part for part in plan.parts if part in CLIP_PARTS]
+    clips = training_clips(data) if on_clips else []
+    if len(on_clips) < len(plan.parts):
+        _train_on_photos(load_examples(data), out, plan)
+    elif len(clips) < 2:
+        raise BadInputError(f"the {on_clips[0]} needs labelled clips in {data / 'video'}")
+    if len(clips) < 2:
+        for part in on_clips:
+            log.warning("%s has no clips, so the shipped %s will be used.", data, part)
+        return
+    if "temporal-tree" in plan.parts:
+        train_temporal_tree(clips, out, plan.seed).save(out)
+    if "judge" in plan.parts:
+        train_judge(clips, _if_used(out), plan.seed).save(out)
+
+
+def _train_on_photos(examples: list[Example], out: Path, plan: Plan) -> None:
     parts, seed = plan.parts, plan.seed
-    examples = load_examples(data)
     boxed = [example for example in examples if not example.mask]
     held_out = [example for example in boxed if example.held_out]
     photos = [example for example in boxed if not example.held_out]
@@ -80,13 +101,6 @@ def train_models(data: Path, out: Path, plan: Plan) -> None:
         train_second_stage(photos, held_out, skin, forest, min(views, WINDOW_VIEWS), rng(2)).save(
             out
         )
-    if "temporal-tree" in parts:
-        if len(clips := training_clips(data)) > 1:
-            train_temporal_tree(clips, out, seed).save(out)
-        elif len(parts) == 1:
-            raise BadInputError(f"the temporal tree needs labelled clips in {data / 'video'}")
-        else:
-            log.warning("%s has no clips, so the shipped temporal tree will be used.", data)
     if "proposal-net" in parts:
         from handloop.training.proposal.trainer import DEFAULT_STEPS, train_proposal_net
 
@@ -119,4 +133,4 @@ def _check(out: Path, plan: Plan) -> None:
 
 def _if_used(out: Path) -> Path | None:
     """A part trained alone into an empty folder builds on the shipped ones."""
-    return out if any(out.glob("*.npz")) else None
+    return out if any(out.glob("*.npz")) or (out / PROPOSAL_FILE).exists() else None

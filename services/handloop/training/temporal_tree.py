@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import gzip
-import json
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 from sklearn.model_selection import GridSearchCV, GroupKFold
@@ -15,24 +12,17 @@ from sklearn.tree import DecisionTreeClassifier
 from tqdm import tqdm
 
 from handloop.imaging.arrays import Floats
-from handloop.imaging.boxes import as_boxes, covered, ious
 from handloop.imaging.frame import Frame
-from handloop.tracking.history import FEATURES, TemporalTree
-from handloop.tracking.settings import SETTINGS
+from handloop.tracking.classic.follower import ClassicFollower
+from handloop.tracking.classic.history import FEATURES, TemporalTree
+from handloop.tracking.classic.verdict import Thresholds
 from handloop.tracking.tracker import Tracker
-from handloop_client.video import Video
+from handloop.training.clips import has_hands, labelled_frames
 
-ON_HAND_IOU = 0.5
 FOLDS = 10
 # By feature: more motion or consistency may never count against a hand, nor more spread for it.
 TRENDS = (0, -1, 1, 1, 0)
 FALSE_ALARM_WEIGHT = 2.0  # of a track in a clip without hands: there, any report is a fault
-
-
-def training_clips(data: Path) -> list[Path]:
-    """The even-numbered clips of `video/` and `nohands/`. The odd ones are kept for measuring."""
-    clips = [*sorted(data.glob("video/*.mp4")), *sorted(data.glob("nohands/*.mp4"))]
-    return [clip for clip in clips if re.search(r"[02468]$", clip.stem)]
 
 
 def train_temporal_tree(clips: Sequence[Path], models: Path, seed: int) -> TemporalTree:
@@ -74,27 +64,16 @@ def _first_guess() -> TemporalTree:
 
 
 def _labelled_tracks(clip: Path, models: Path, seed: int) -> Iterator[tuple[Floats, bool, float]]:
-    """Features, label and weight of every track in every frame. No label file means no hands."""
-    label_file = clip.with_suffix(".json.gz")
-    labels = json.loads(gzip.decompress(label_file.read_bytes())) if label_file.exists() else None
+    """Features, label and weight of every track in every frame."""
     # Quick to confirm, so that the tree sees doubtful tracks through their whole lives.
-    hasty = replace(
-        SETTINGS["classic"],
-        confirm_belief=0.4,
-        still_margin=0.0,
-        confirm_after_s=0.03,
-        doubt_belief=0.22,
-    )
-    tracker = Tracker("classic", models=models, seed=seed, settings=hasty)
-    for index, shot in enumerate(Video(clip)):
-        tracker.update(shot.image, shot.time_s)
-        truth = labels[index] if labels else {"hands": [], "ignore": []}
+    tracker = Tracker("classic", models=models, seed=seed)
+    follower = cast(ClassicFollower, tracker.follower)
+    follower.thresholds = Thresholds(0.4, still_margin=0.0, confirm_after_s=0.03, doubt=0.22)
+    for image, time_s, truth in labelled_frames(clip):
+        tracker.update(image, time_s)
+        scale = np.tile(Frame(image).to_source, 2)
         if truth is None:
             continue
-        scale = np.tile(Frame(shot.image).to_source, 2)
-        hands = as_boxes([hand["box"] for hand in truth["hands"]]) / scale
-        ignore = as_boxes(truth["ignore"]) / scale
-        for track in tracker.tracks:
-            on_hand = ious(track.box, hands).max(initial=0) >= ON_HAND_IOU
-            if on_hand or covered(track.box, ignore).max(initial=0) < 0.4:
-                yield track.history.features(), bool(on_hand), 1.0 if labels else FALSE_ALARM_WEIGHT
+        for one in follower.filtered:
+            if (on_hand := truth.is_on_hand(one.track.box * scale)) is not None:
+                yield one.history.features(), on_hand, 1 if has_hands(clip) else FALSE_ALARM_WEIGHT

@@ -124,4 +124,4 @@ def test_big_crops_show_more_large_hands_when_the_photos_hold_few():
         tiles = [tile for seed in range(100) for tile in maker.crop(side, Random(seed))]
         return sum(tile.place.photo == 0 and tile.place.scale > 1.5 for tile in tiles)
 
-    assert large(224) > 3 * large(64)
+    assert large(256) > 3 * large(64)

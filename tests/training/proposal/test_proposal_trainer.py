@@ -9,9 +9,10 @@ torch = pytest.importorskip("torch", reason="needs the train extra")
 from handloop.detection.neural.proposal_net import ProposalNet  # noqa: E402
 from handloop.imaging.boxes import ious  # noqa: E402
 from handloop.training.dataset import load_examples  # noqa: E402
-from handloop.training.proposal import train_proposal_net, trainer  # noqa: E402
+from handloop.training.proposal import trainer  # noqa: E402
 from handloop.training.proposal.export import export  # noqa: E402
 from handloop.training.proposal.network import Network  # noqa: E402
+from handloop.training.proposal.trainer import train_proposal_net  # noqa: E402
 from handloop.training.proposal.warm_start import warm_start  # noqa: E402
 from handloop_types import BadInputError, ModelError  # noqa: E402
 
@@ -82,12 +83,12 @@ def test_a_wider_net_starts_with_the_answers_of_a_narrower_one(tmp_path, monkeyp
     monkeypatch.setattr("handloop.training.proposal.network.WIDTHS", (8, 16, 24, 32, 16))
     narrow = Network()
     torch.optim.swa_utils.update_bn([images], narrow)
-    export(narrow, path)
+    export(narrow, path, images)
     warm_start(wide, path, images)
     expected = narrow.eval()(images)[:, :13].detach().numpy()
     assert wide(images)[:, :13].detach().numpy() == pytest.approx(expected, abs=0.02)
 
-    export(wide, path)
+    export(wide, path, images)
     with pytest.raises(ModelError, match="layers of a proposal net"):
         warm_start(narrow, path, images)
 
@@ -102,7 +103,7 @@ def test_the_exported_file_is_small_and_agrees_with_the_network(tmp_path, monkey
     image = np.random.default_rng(0).integers(0, 256, (72, 104, 3), np.uint8)
     network, path = Network(), tmp_path / "net.onnx"
     torch.optim.swa_utils.update_bn([torch.from_numpy(image[None])], network)
-    export(network, path)
+    export(network, path, torch.from_numpy(image[None]))
     expected = network.eval()(torch.from_numpy(image[None]))[0, 0].sigmoid().detach().numpy()
     assert ProposalNet(path).propose(image, 0.5).centre_map == pytest.approx(expected, rel=1e-3)
     assert path.stat().st_size < 5e6

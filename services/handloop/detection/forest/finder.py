@@ -8,12 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from handloop.detection.finder import Query, Sighting, Survey, boxes_of
 from handloop.detection.forest.patches import PatchSet
-from handloop.detection.forest.priors import LeafPriors, Lesson
+from handloop.detection.forest.priors import LeafCounts, LeafPriors
 from handloop.detection.forest.second_stage import SecondStage
+from handloop.detection.forest.survey import Query, Survey
 from handloop.detection.forest.trees import Forest
 from handloop.detection.forest.voting import Votes
+from handloop.detection.sighting import Sighting
 from handloop.imaging.arrays import Boxes, Floats, Image
 from handloop.imaging.boxes import as_boxes, averaged, sizes, suppress
 from handloop.imaging.frame import Frame, working_scale
@@ -28,7 +29,7 @@ SMALLEST_SHARE = 1 / 16  # of a still's side; smaller peaks are nearly all clutt
 STILL_PATCHES, STILL_PEAKS = 400, 20
 
 
-class ClassicFinder:
+class ForestFinder:
     still_threshold = 0.3
 
     def __init__(self, models: Path | str | None) -> None:
@@ -36,7 +37,7 @@ class ClassicFinder:
         self._forest = Forest.load(models)
         self._stage = SecondStage.load(models)
         self.priors = LeafPriors(len(self._forest.probabilities))
-        self._ballot: PatchSet | None = None
+        self._patches: PatchSet | None = None
         self._votes: Votes | None = None
 
     def in_still(self, image: Image, min_score: float) -> list[Sighting]:
@@ -56,26 +57,25 @@ class ClassicFinder:
 
     def survey(self, frame: Frame, query: Query) -> Survey:
         pyramid = Pyramid(frame.image, self._skin)
-        boxes, vote_map = boxes_of(query.expected), None
+        boxes, vote_map = query.expected, None
         if query.search or self._votes is None:
-            self._ballot = PatchSet(self._forest, pyramid, PATCHES)
-            weights = self.priors.weights(self._ballot.leaves) if query.use_priors else None
-            self._votes = self._ballot.vote(weights)
+            self._patches = PatchSet(self._forest, pyramid, PATCHES)
+            weights = self.priors.weights(self._patches.leaves) if query.use_priors else None
+            self._votes = self._patches.vote(weights)
             boxes = np.concatenate([boxes, self._shortlist(pyramid, self._votes)])
             vote_map = self._votes.map()
         margins, boxes = self._stage.settle(pyramid, boxes, 2)
         scores = self._stage.scores(margins, self._votes.strengths_at(boxes))
         return Survey(_distinct(boxes, scores, 0), vote_map)
 
-    def warm_up(self, frame: Frame) -> None:
-        """Every search runs every step."""
-
-    def learn(self, hands: Sequence[Floats], undecided: Boxes, elapsed_s: float) -> Lesson | None:
-        if self._ballot is None:
+    def learn(
+        self, hands: Sequence[Floats], undecided: Boxes, elapsed_s: float
+    ) -> LeafCounts | None:
+        if self._patches is None:
             return None
-        lesson = self._ballot.lessons(hands, undecided)
-        self.priors.learn(*lesson, elapsed_s)
-        return lesson
+        counts = self._patches.labelled(hands, undecided)
+        self.priors.learn(*counts, elapsed_s)
+        return counts
 
     def _shortlist(self, pyramid: Pyramid, votes: Votes) -> Boxes:
         boxes, strengths = votes.peaks(PEAKS)

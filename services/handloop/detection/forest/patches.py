@@ -46,9 +46,9 @@ class PatchSet:
         right, bottom = corners[1].clip((left + 1, top + 1)).astype(int)
         origin = np.array([left, top], np.float32)
         pyramid = Pyramid(image[top:bottom, left:right], skin)
-        ballot = cls(forest, pyramid, count, box - np.tile(origin, 2))
-        ballot.patches[:, :2] += origin
-        return ballot
+        found = cls(forest, pyramid, count, box - np.tile(origin, 2))
+        found.patches[:, :2] += origin
+        return found
 
     def vote(self, weights: Floats | None = None) -> Votes:
         """Count the votes, with a factor for each patch if a session has learned any."""
@@ -56,7 +56,7 @@ class PatchSet:
             weights = np.ones(len(self.patches), np.float32)
         return Votes(self._size, self._forest, self.patches, self._angles, self.leaves, weights)
 
-    def lessons(self, hands: Sequence[Floats], undecided: Boxes) -> tuple[Ints, Flags]:
+    def labelled(self, hands: Sequence[Floats], undecided: Boxes) -> tuple[Ints, Flags]:
         """The leaves of the patches that are surely on or off a hand, and which are on.
 
         Args:

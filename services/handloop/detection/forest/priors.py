@@ -11,7 +11,7 @@ NEUTRAL_S = 0.06  # a fresh leaf counts as seen this long on a hand and this lon
 FLOOR, CEILING = 0.15, 1.5  # no leaf is ever silenced, so a hand that was missed can be found
 _FORGET_EVERY_S = 2.0
 
-Lesson = tuple[Ints, Flags]
+LeafCounts = tuple[Ints, Flags]
 """The (trees, N) leaves that some patches reached, and whether each patch was on a hand."""
 
 
@@ -22,7 +22,7 @@ class LeafPriors:
         self.seconds = np.zeros((2, leaves), np.float32)
         self.totals = np.zeros(2)
         self.replacements = 0
-        """So that a copy elsewhere can tell that lessons alone will not bring it up to date."""
+        """So that a copy elsewhere can tell that counts alone will not bring it up to date."""
         self._unforgotten_s = 0.0
 
     def replace(self, seconds: Floats, totals: Doubles) -> None:
@@ -38,7 +38,7 @@ class LeafPriors:
         return np.clip(2 * share.mean(axis=0), FLOOR, CEILING)
 
     def learn(self, leaves: Ints, on_hand: Flags, elapsed_s: float) -> None:
-        """Count the patches of a (trees, N) array for the time since the last lesson."""
+        """Count the patches of a (trees, N) array for the time since the last count."""
         for kind, own in enumerate((leaves[:, ~on_hand], leaves[:, on_hand])):
             self.seconds[kind, own.ravel()] += elapsed_s
             self.totals[kind] += elapsed_s * own.shape[1]

@@ -8,20 +8,24 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from handloop.detection.finder import Sighting
 from handloop.detection.neural.runtime import Runner
+from handloop.detection.sighting import Sighting
 from handloop.imaging.arrays import Floats, Image
 from handloop.imaging.boxes import centres, extents, landmark_box
-from handloop.imaging.crops import crop
+from handloop.imaging.crops import Crop
+from handloop.imaging.frame import Frame
 from handloop.imaging.light import is_noisy
+from handloop.models.landmarks import RANGES
 
-PIXELS = 224
+PIXELS, OUTPUTS = 224, 128
 BOX_SIDE = 1.45  # crop side over the box's longer side
 # The net was trained on crops of twice the hull of these landmarks, moved towards the fingers.
 PALM = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
 PALM_SIDE, PALM_SHIFT = 2.0, 0.1
 SKIN_BGR = np.array([115.0, 135.0, 178.0])
 TINT_SLACK, LIGHT_SLACK = 0.06, 0.35  # logs of the factors by which real skin may differ from it
+_AXIS = np.zeros(21, np.float32)
+_AXIS[[0, 5, 9, 13]] = -1, 0.25, 0.5, 0.25
 GRAIN = 5.0  # source pixels that are averaged in a noisy picture
 
 
@@ -29,35 +33,34 @@ class LandmarkNet:
     """Make one for each thread."""
 
     def __init__(self, path: Path) -> None:
-        self._runner = Runner(path)
+        self._runner = Runner(path, ranges=RANGES, from_bytes=True)
 
-    def read(self, image: Image, guess: Sighting, gains: Floats) -> Sighting:
-        """Look at a guess in the image's own pixels. The score is the net's belief in a hand.
+    def run(self, pixels: Image) -> Floats:
+        """(OUTPUTS,): landmarks in the crop, presence, rightness and landmarks in metres."""
+        return np.concatenate(self._runner.run(pixels[None]), axis=1)[0]
 
-        Args:
-            gains: What the whole picture's channels are short by, which tells how noisy it is.
-        """
-        centre, side = _framing(guess)
-        cut = crop(image, centre, side, PIXELS, guess.angle)
-        pixels = cv2.transform(cut.image, np.diag(_to_skin(cut.image))[::-1])
-        if is_noisy(gains):
-            grain = 1 + 2 * min(round(GRAIN * PIXELS / side / 2), 7)
-            pixels = cv2.blur(pixels, (grain, grain))
-        batch = np.multiply(pixels, np.float32(1 / 255), dtype=np.float32)[None]
-        points, presence, rightness, _ = self._runner.run(batch)
-        landmarks = cut.to_picture(points.reshape(21, 3)[:, :2])
-        return Sighting(
-            landmark_box(landmarks),
-            presence.item(),
-            hand_angle(landmarks),
-            landmarks,
-            rightness.item(),
-        )
+
+def hand_crop(frame: Frame, guess: Sighting) -> Crop:
+    """What the net should be shown of a guess, which is in working pixels."""
+    centre, side = _framing(guess)
+    cut = frame.crop(centre, side, PIXELS, guess.angle)
+    pixels = cv2.transform(cut.image, np.diag(_to_skin(cut.image))[::-1])
+    if is_noisy(frame.gains):
+        grain = 1 + 2 * min(round(GRAIN * PIXELS / (side * float(frame.to_source[0])) / 2), 7)
+        pixels = cv2.blur(pixels, (grain, grain))
+    return Crop(pixels, cut.origin, cut.axes)
+
+
+def reading_of(answer: Floats, cut: Crop) -> Sighting:
+    """The hand that the net saw in a crop. Its score is the net's belief that there is one."""
+    landmarks = cut.to_picture(answer[:63].reshape(21, 3)[:, :2])
+    presence, rightness = answer[63:65].tolist()
+    return Sighting(landmark_box(landmarks), presence, hand_angle(landmarks), landmarks, rightness)
 
 
 def hand_angle(landmarks: Floats) -> float:
     """From the wrist to the middle of the knuckles."""
-    x, y = ((landmarks[5] + landmarks[13]) / 4 + landmarks[9] / 2 - landmarks[0]).tolist()
+    x, y = (_AXIS @ landmarks).tolist()
     return math.atan2(y, x)
 
 

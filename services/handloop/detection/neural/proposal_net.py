@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import OrderedDict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from handloop.detection.neural.runtime import Runner
 from handloop.imaging.arrays import Boxes, FloatImage, Floats, Image, Ints
+from handloop.imaging.boxes import as_boxes
 from handloop.imaging.compiler import kernel
 from handloop_types import ModelError
 
@@ -20,8 +21,7 @@ MID_GREY = 114
 SAME_HAND_IOU = 0.45  # low enough to gather one hand's cells, high enough to part crossed hands
 SAME_HAND_COVERED = 0.85
 VOTE_FLOOR = 0.1  # cells down to this score help to place a box, whatever score is asked for
-SIZES_KEPT = 8
-CALLS_BEFORE_COMPILING = 3  # compiling for a size takes as long as dozens of calls
+FACE, FACE_SCORE = 8, 0.4  # the channel of a face's score, and the least that counts
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,62 +35,72 @@ class Proposals:
     """Direction from wrist to fingers, radians clockwise from +x."""
     centre_map: FloatImage
     """(H / 8, W / 8), rounded up: the score of a hand centred in each cell."""
+    rightness: Floats
+    """The probability that each is a right hand."""
+    faces: Boxes
 
 
 class ProposalNet:
-    """Finds hands of about 10 to 200 pixels. Make one for each thread."""
+    """Finds hands of about 12 to 200 pixels, and faces. Make one for each thread.
 
-    def __init__(self, path: Path) -> None:
+    Args:
+        sizes: Widths and heights to compile for. Pictures of any other size take longer.
+    """
+
+    def __init__(self, path: Path, sizes: Iterable[tuple[int, int]] = ()) -> None:
         self._path = path
-        self._any_size = Runner(path)
-        if self._any_size.output_names != [{"cells"}]:
-            raise ModelError(f"{path} is a model, but not a proposal net")
-        self._by_size: OrderedDict[tuple[int, ...], Runner | int] = OrderedDict()
+        self._by_size = {(w, h): self._runner((1, h, w, 3)) for w, h in sizes}
+        self._any_size = None if self._by_size else self._runner(None)
 
-    def propose(self, image_bgr: Image, min_score: float, recurring: bool = True) -> Proposals:
-        """`recurring` says that this size is likely to come again, as a video's does."""
+    def propose(self, image_bgr: Image, min_score: float) -> Proposals:
         height, width = image_bgr.shape[:2]
         if height % STRIDE or width % STRIDE:
             image_bgr = cv2.copyMakeBorder(
                 image_bgr, 0, -height % STRIDE, 0, -width % STRIDE, cv2.BORDER_REPLICATE
             )
-        batch = image_bgr[None]
-        runner = self._runner(batch.shape) if recurring else self._any_size
-        return decode(runner.run(batch)[0][0], min_score)
+        if (runner := self._by_size.get((width, height))) is None:
+            runner = self._any_size = self._any_size or self._runner(None)
+        return decode(runner.run(image_bgr[None])[0][0], min_score)
 
-    def _runner(self, shape: tuple[int, ...]) -> Runner:
-        """A size that keeps coming gets a model compiled for it; until then calls are counted."""
-        entry = self._by_size.pop(shape, 0)
-        if isinstance(entry, int):
-            entry = entry + 1 if entry < CALLS_BEFORE_COMPILING else Runner(self._path, shape)
-        self._by_size[shape] = entry
-        if len(self._by_size) > SIZES_KEPT:
-            self._by_size.popitem(last=False)
-        return self._any_size if isinstance(entry, int) else entry
+    def _runner(self, shape: tuple[int, ...] | None) -> Runner:
+        runner = Runner(self._path, shape)
+        if runner.output_names != [{"cells"}]:
+            raise ModelError(f"{self._path} is a model, but not a proposal net")
+        return runner
 
 
 def decode(cells: Floats, min_score: float) -> Proposals:
-    """Merge the cells that see the same hand.
+    """Merge the cells that see the same hand, or the same face.
 
     Args:
-        cells: (7, rows, columns): score; x0, y0, x1, y1 from the cell's centre; cosine and sine.
+        cells: (13, rows, columns): score; x0, y0, x1, y1 from the cell's centre; cosine and sine;
+            rightness; a face's score and box. The nets of release 0.1 have the first seven only.
     """
-    scores = cells[0].ravel()
-    voters = np.flatnonzero(scores >= min(min_score, VOTE_FLOOR)).astype(np.int32)
-    voters = voters[np.argsort(-scores[voters], kind="stable")]
-    hands = np.zeros((len(voters), 12), np.float32)
-    hands = hands[: _merge(cells, voters, float(min_score), hands)]
+    scores, means = _peaks(cells[:FACE], min_score)
+    whole = len(cells) > FACE
     return Proposals(
-        boxes=hands[:, 5:9] / hands[:, 11:],
-        scores=hands[:, 0].copy(),
-        angles=np.arctan2(hands[:, 10], hands[:, 9]),
+        boxes=means[:, :4].copy(),
+        scores=scores,
+        angles=np.arctan2(means[:, 5], means[:, 4]),
         centre_map=cells[0],
+        rightness=means[:, 6].copy() if whole else np.full_like(scores, 0.5),
+        faces=_peaks(cells[FACE:], FACE_SCORE)[1] if whole else as_boxes([]),
     )
+
+
+def _peaks(cells: Floats, min_score: float) -> tuple[Floats, Floats]:
+    """Each object's best score, and the mean of its cells' other channels."""
+    scores = cells[0].ravel()
+    voters = (scores >= min(min_score, VOTE_FLOOR)).nonzero()[0]
+    voters = voters[(-scores[voters]).argsort(kind="stable")].astype(np.int32)
+    rows = np.zeros((len(voters), 5 + len(cells)), np.float32)
+    rows = rows[: _merge(cells, voters, float(min_score), rows)]
+    return rows[:, 0].copy(), rows[:, 6:] / rows[:, 5:6]
 
 
 @kernel
 def _merge(cells: Floats, voters: Ints, min_score: float, hands: Floats) -> int:
-    """A row of `hands`: its best cell's score and box; weighted sums of box, direction and 1."""
+    """A row of `hands`: its best cell's score and box; weighted sums of 1 and each channel."""
     count = 0
     for voter in voters:
         row, column = voter // cells.shape[2], voter % cells.shape[2]
@@ -118,9 +128,9 @@ def _merge(cells: Floats, voters: Ints, min_score: float, hands: Floats) -> int:
             for index, value in enumerate((x0, y0, x1, y1)):
                 hands[owner, 1 + index] = value
         weight = score * score + 1e-12
+        hands[owner, 5] += weight
         for index, value in enumerate((x0, y0, x1, y1)):
-            hands[owner, 5 + index] += weight * value
-        hands[owner, 9] += weight * cells[5, row, column]
-        hands[owner, 10] += weight * cells[6, row, column]
-        hands[owner, 11] += weight
+            hands[owner, 6 + index] += weight * value
+        for channel in range(5, len(cells)):
+            hands[owner, 5 + channel] += weight * cells[channel, row, column]
     return count

@@ -1,24 +1,28 @@
-"""Runs neural networks with OpenVINO: one thread a call, and nothing sent anywhere."""
+"""Runs a neural network: in 8 bits if its ranges are known, and compiled once for each process."""
 
 from __future__ import annotations
 
-import importlib
+import json
 import os
-import sys
+import platform
 import threading
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from handloop.detection.neural.engine import compile_model, core, openvino
+from handloop.detection.neural.quantise import quantise
 from handloop.imaging.arrays import Floats
 from handloop_types import BadInputError, ModelError
 
 PRECISION_VARIABLE = "HANDLOOP_PRECISION"
+RANGES_KEY = "ranges"
+"""Under which an ONNX file's metadata may hold its `Ranges`, as JSON."""
 COMPILED_MODELS_KEPT = 24
-_CONVERTER = "openvino.tools.ovc"
+_QUICK_IN_8_BITS = platform.machine().lower() in ("x86_64", "amd64")
 _compiling = threading.Lock()
 
 
@@ -27,16 +31,24 @@ class Runner:
 
     Args:
         shape: fixes the input's shape, which makes a model of free size quicker.
+        ranges: a JSON file of `Ranges`, for a model that does not hold its own.
+        from_bytes: give the model bytes from 0 to 255 where it takes floats from 0 to 1.
     """
 
-    def __init__(self, path: Path, shape: tuple[int, ...] | None = None) -> None:
+    def __init__(
+        self,
+        path: Path,
+        shape: tuple[int, ...] | None = None,
+        ranges: Path | None = None,
+        from_bytes: bool = False,
+    ) -> None:
         try:
             status = path.stat()
         except OSError as error:
             raise ModelError(f"cannot read the model {path}: {error.strerror}") from error
         version = (status.st_ino, status.st_mtime_ns, status.st_size)
         with _compiling:
-            model = _compiled(path.resolve(), version, shape, _precision())
+            model = _compiled(path.resolve(), version, shape, ranges, from_bytes, _precision())
         self._request = model.create_infer_request()
         self._outputs = range(len(model.outputs))
         self.output_names: list[set[str]] = [port.get_names() for port in model.outputs]
@@ -61,34 +73,36 @@ def _precision() -> str:
 
 @lru_cache(COMPILED_MODELS_KEPT)
 def _compiled(
-    path: Path, version: tuple[int, ...], shape: tuple[int, ...] | None, precision: str
+    path: Path,
+    version: tuple[int, ...],
+    shape: tuple[int, ...] | None,
+    ranges: Path | None,
+    from_bytes: bool,
+    precision: str,
 ) -> Any:
     """`version` is only part of the cache's key, so that a replaced file is read again."""
-    settings: dict[str, Any] = {
-        "INFERENCE_NUM_THREADS": 1,
-        "NUM_STREAMS": 1,
-        "ENABLE_CPU_PINNING": False,  # pinned, every process on a host would take the same core
-    }
-    if precision == "f32":
-        settings["INFERENCE_PRECISION_HINT"] = "f32"
     try:
-        model = _core().read_model(path)
+        model = core().read_model(path)
+        known = ranges.read_text() if ranges else _own_ranges(model)
+        quantised = bool(known) and precision == "auto" and _QUICK_IN_8_BITS
+        if quantised:
+            quantise(model, json.loads(known))
         if shape is not None:
             model.reshape(list(shape))
-        return _core().compile_model(model, "CPU", settings)
-    except RuntimeError as error:
+        if from_bytes:
+            model = _taking_bytes(model)
+        return compile_model(model, exact=quantised or precision == "f32")
+    except (RuntimeError, ValueError) as error:
         raise ModelError(f"{path} is not a model that can be run, or is damaged") from error
 
 
-@cache
-def _core() -> Any:
-    # Importing OpenVINO loads its model converter, which reports to its makers. It does without
-    # the converter if that import fails, and a None in `sys.modules` makes it fail.
-    blocked = _CONVERTER not in sys.modules
-    if blocked:
-        sys.modules[_CONVERTER] = None  # type: ignore[assignment]
-    try:
-        return importlib.import_module("openvino").Core()
-    finally:
-        if blocked:
-            del sys.modules[_CONVERTER]
+def _own_ranges(model: Any) -> str:
+    key = ["framework", RANGES_KEY]
+    return model.get_rt_info(key).astype(str) if model.has_rt_info(key) else ""
+
+
+def _taking_bytes(model: Any) -> Any:
+    steps, types = openvino().preprocess.PrePostProcessor(model), openvino().Type
+    steps.input().tensor().set_element_type(types.u8)
+    steps.input().preprocess().convert_element_type(types.f32).scale(255.0)
+    return steps.build()

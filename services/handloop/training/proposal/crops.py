@@ -30,8 +30,8 @@ FALSE_ALARMS_KEPT = 2000
 FALSE_ALARM_SHARE, FACE_SHARE, EMPTY_SHARE = 0.1, 0.08, 0.03
 # Further shares in the biggest crops: any part of any photo, and one large hand. With many
 # more large hands, or all in the middle, the net takes any cell far from a border for one.
-ANYWHERE_SHARE, LARGE_SHARE = 0.2, 0.24
-BIGGEST_PX = 224
+ANYWHERE_SHARE, LARGE_SHARE = 0.25, 0.22
+BIGGEST_PX = 256
 SEARCH_SCALES = (0.3, 2.5)  # of a photo, which covers the sizes at which a search meets things
 FACE_SIZES_PX = (20, 200)
 GLOVE_ODDS, SMEAR_ODDS, SWAPPED_ODDS = 0.08, 0.07, 0.05

@@ -19,7 +19,7 @@ LEVELS = np.linspace(0, 1, 256, dtype=np.float32)[:, None, None]
 
 def vary(image: Image, random: Random) -> Image:
     """The differences between ordinary cameras and rooms."""
-    image = _recoloured(image, random, saturation=random.uniform(0.65, 1.3), cast=0.06)
+    image = recoloured(image, random, saturation=random.uniform(0.65, 1.3), cast=0.06)
     if random.random() < 0.15:
         return cv2.addWeighted(image, 1.8, cv2.blur(image, (3, 3)), -0.8, 0)
     return image
@@ -35,7 +35,7 @@ def degrade(image: Image, hand_size_px: float, random: Random) -> Image:
     if 2 in kinds and random.random() < 0.5:
         image = _infrared(image, random)
     saturation = 0.0 if 2 in kinds else random.uniform(0.5, 1.3)
-    image = _recoloured(image, random, saturation, cast=0.45 if 3 in kinds else 0.06)
+    image = recoloured(image, random, saturation, cast=0.45 if 3 in kinds else 0.06)
     if 4 in kinds:
         image = _noisy(image, random.uniform(6, 36), random)
     return image
@@ -50,7 +50,7 @@ def darken_skin(image: Image, random: Random) -> Image:
     return cv2.blendLinear(dark, image, share, 1 - share)
 
 
-def _recoloured(image: Image, random: Random, saturation: float, cast: float) -> Image:
+def recoloured(image: Image, random: Random, saturation: float, cast: float) -> Image:
     mixing = saturation * np.eye(3) + (1 - saturation) * np.array([0.114, 0.587, 0.299])
     gains = np.exp([random.gauss(0, cast if saturation else 0) for _ in range(3)])
     gains *= random.uniform(0.7, 1.3) / gains.mean()

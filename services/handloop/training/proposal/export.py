@@ -4,12 +4,18 @@ from __future__ import annotations
 
 import copy
 import io
+import json
 import warnings
+from collections.abc import Iterable
 from pathlib import Path
 
+import onnx
 import torch
 from torch import Tensor, nn
 
+from handloop.detection.neural.engine import core
+from handloop.detection.neural.quantise import measure_ranges
+from handloop.detection.neural.runtime import RANGES_KEY
 from handloop.models.store import write_atomically
 from handloop.training.proposal.network import SHIPPED_CHANNELS, Network
 
@@ -31,8 +37,12 @@ class _Shipped(nn.Module):
         return torch.cat([hand.sigmoid(), shape, side_face.sigmoid(), face_box], dim=1)
 
 
-def export(network: Network, path: Path) -> None:
-    """The exporter folds each batch norm into its convolution."""
+def export(network: Network, path: Path, samples: Iterable[Tensor]) -> None:
+    """The exporter folds each batch norm into its convolution.
+
+    Args:
+        samples: typical (H, W, 3) pictures, which give the ranges for running in 8 bits.
+    """
     buffer = io.BytesIO()
     with warnings.catch_warnings():
         # The newer exporter needs one more package, and writes source paths into the file.
@@ -47,4 +57,7 @@ def export(network: Network, path: Path) -> None:
             opset_version=17,
             dynamo=False,
         )
-    write_atomically(path, buffer.getvalue())
+    model = onnx.load_from_string(buffer.getvalue())
+    ranges = measure_ranges(core().read_model(buffer), (one[None].numpy() for one in samples))
+    onnx.helper.set_model_props(model, {RANGES_KEY: json.dumps(ranges)})
+    write_atomically(path, model.SerializeToString())

@@ -10,10 +10,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from handloop.detection.neural.proposal_net import MID_GREY, STRIDE
+from handloop.detection.neural.proposal_net import FACE, MID_GREY, STRIDE
 
 WIDTHS = (32, 48, 96, 160, 64)
-SIDE, FACE, SHIPPED_CHANNELS = 7, 8, 13
+SIDE, SHIPPED_CHANNELS = 7, 13
 TYPICAL_SIZE_PX = 32.0
 MAX_LOG_SIZE = 3.0
 PRIOR_LOGIT = -4.0  # about one cell in fifty is a hand's centre

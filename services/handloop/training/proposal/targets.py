@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from handloop.detection.neural.proposal_net import STRIDE
+from handloop.detection.neural.proposal_net import FACE, STRIDE
 from handloop.imaging.arrays import Boxes, Floats
 from handloop.imaging.boxes import as_boxes, centres, covered, sizes
 from handloop.training.proposal.canvas import MIN_SHOWN, Canvas, Place
 from handloop.training.proposal.crops import Tile
-from handloop.training.proposal.network import FACE, SHIPPED_CHANNELS, SIDE
+from handloop.training.proposal.network import SHIPPED_CHANNELS, SIDE
 
 # Cells this close to a hand's centre are wholly positive. 5.7 px always reaches one.
 CORE_SHARE, MIN_CORE_PX, MAX_CORE_PX = 0.15, 5.7, 14.0

@@ -36,10 +36,10 @@ DEFAULT_STEPS = 36_000
 SAVE_EVERY_STEPS = 5000
 # (side, crops), in turn. Small crops teach most for their cost; large ones hold large hands, and
 # keep the net from leaning on the borders that every cell of a small crop can see.
-BATCH_SHAPES = ((128, 26), (96, 40), (128, 26), (160, 16), (128, 26), (96, 40), (224, 9))
-MINE_EVERY_STEPS, MINING_SHAPE = 5, (192, 16)
+BATCH_SHAPES = ((128, 26), (160, 16), (96, 40), (192, 12), (128, 26), (160, 16), (256, 7))
+MINE_EVERY_STEPS, MINING_SHAPE = 5, (224, 12)
 LEARNING_RATE, WEIGHT_DECAY = 1.4e-3, 0.04
-WARM_UP_STEPS, DECAY_SHARE = 100, 0.35
+WARM_UP_STEPS, DECAY_SHARE = 100, 0.7
 AVERAGE_OVER_STEPS = 300
 NORM_BATCHES = 4 * len(BATCH_SHAPES)
 
@@ -80,7 +80,7 @@ def train_proposal_net(
     def publish() -> dict[str, float]:
         if checkpoint is not None:
             run.save(checkpoint, crops)
-        export(run.averaged_network(crops), out_file)
+        run.export(crops, out_file)
         scores = average_precisions(ProposalNet(out_file), held_out)
         summary = ", ".join(f"{group} {score:.3f}" for group, score in scores.items())
         log.info("step %d of %d: loss %.3f; held-out AP: %s", run.step, steps, run.loss, summary)
@@ -145,14 +145,14 @@ class _Run:
             for mean, now in zip(self.average.parameters(), self.network.parameters(), strict=True):
                 mean.lerp_(now, share)
 
-    def averaged_network(self, crops: CropMaker) -> Network:
+    def export(self, crops: CropMaker, path: Path) -> None:
         """Averaged weights need batch statistics of their own."""
         crops = copy.copy(crops)
         crops.false_alarms = crops.false_alarms.copy()  # looking must not change the run
         count = min(NORM_BATCHES, self.step)
-        update_bn((self._batch(crops, step).images for step in range(count)), self.average)
-        network: Network = self.average
-        return network
+        batches = [self._batch(crops, step).images for step in range(count)]
+        update_bn(batches, self.average)
+        export(self.average, path, (picture for batch in batches for picture in batch[:4]))
 
     def save(self, path: Path, crops: CropMaker) -> None:
         buffer = io.BytesIO()

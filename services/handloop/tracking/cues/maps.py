@@ -17,7 +17,7 @@ from handloop.imaging.boxes import centres, sizes
 from handloop.imaging.colour import CellImage, colour_cells
 from handloop.imaging.compiler import kernel
 from handloop.imaging.frame import Frame
-from handloop.tracking.colour import ColourModels, chroma_bins
+from handloop.tracking.cues.colour import ColourModels, chroma_bins
 from handloop_types import FlowField
 
 COARSE = 4  # working pixels to a pixel of the whole-scene maps
@@ -101,6 +101,10 @@ class Cues:
         else:
             self._last_votes = votes
             self.maps[VOTES] = cv2.dilate(cv2.resize(votes, self._size), np.ones((5, 5), np.uint8))
+
+    def show_votes(self, votes: FloatImage) -> None:
+        """Keep votes for drawing only."""
+        self._last_votes = votes
 
     def for_drawing(self, frame: Frame, colours: ColourModels) -> CueMaps:
         """Skin is worked out here for the whole frame; tracking needs it only in windows."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from handloop.imaging.arrays import Boxes, Bytes, FloatImage, Floats
 from handloop.imaging.compiler import kernel
-from handloop.tracking.cues import HAND, WINDOW, Window
+from handloop.tracking.cues.maps import HAND, WINDOW, Window
 
 POINTS = 32
 REACH = int(0.35 * HAND)  # cells that a point may move along its normal, either way

@@ -10,8 +10,8 @@ import numpy as np
 from handloop.imaging.arrays import Boxes, Doubles, FloatImage, Floats
 from handloop.imaging.boxes import around, centres, extents, sizes
 from handloop.imaging.compiler import kernel
-from handloop.tracking.arm_partition import sample_arms
-from handloop.tracking.cues import Window
+from handloop.tracking.cues.maps import Window
+from handloop.tracking.particles.arm_partition import sample_arms
 
 COUNT = 50
 # A particle's row: its place, velocity, extent and Kalman variance, each as x then y; its arm.

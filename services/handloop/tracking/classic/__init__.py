@@ -1,0 +1,1 @@
+"""How the classic profile follows hands: the thesis's loop."""

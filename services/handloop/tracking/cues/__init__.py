@@ -1,0 +1,1 @@
+"""What a session learns of its scene: colours, motion, background and context."""

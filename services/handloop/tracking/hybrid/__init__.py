@@ -1,0 +1,1 @@
+"""How the hybrid profile follows hands: by flow, two networks and a learned judge."""

@@ -1,0 +1,49 @@
+"""The faces in view. One says how large its person's hands are, and which two are a pair."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from handloop.detection.neural.views import View
+from handloop.imaging.arrays import Boxes
+from handloop.imaging.boxes import centre_and_size
+
+KEPT_S = 1.0  # a hand often hides its own face for a moment
+ARM = 5.0  # face sizes
+
+
+@dataclass(eq=False)
+class Face:
+    """In working pixels."""
+
+    x: float
+    y: float
+    size: float
+    seen_s: float
+    searched_s: float = -math.inf
+    """When its surroundings were last searched closely enough to find its hands."""
+
+
+class Faces:
+    def __init__(self) -> None:
+        self.known: list[Face] = []
+
+    def update(self, view: View, boxes: Boxes, now_s: float) -> None:
+        for x, y, size in map(centre_and_size, boxes):
+            same = (f for f in self.known if math.hypot(f.x - x, f.y - y) < max(size, f.size) * 0.7)
+            if face := next(same, None):
+                face.x, face.y, face.size, face.seen_s = x, y, size, now_s
+            else:
+                self.known.append(Face(x, y, size, now_s))
+        self.known = [
+            f for f in self.known if now_s - f.seen_s < KEPT_S or not view.holds(f.x, f.y)
+        ]
+
+    def owner(self, x: float, y: float) -> Face | None:
+        """The face whose shoulders are nearest to a hand, if any is within reach."""
+        best, least = None, ARM
+        for face in self.known:
+            if (apart := math.hypot(x - face.x, y - face.y - face.size) / face.size) < least:
+                best, least = face, apart
+        return best

@@ -1,0 +1,276 @@
+"""The hybrid loop: flow carries each hand, and the nets are asked only when they are needed."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from handloop.detection.neural.landmark_net import hand_crop, reading_of
+from handloop.detection.neural.networks import NetworkSource
+from handloop.detection.neural.views import View
+from handloop.detection.sighting import Sighting
+from handloop.imaging.arrays import Floats
+from handloop.imaging.boxes import as_boxes, centre_and_size, overlap
+from handloop.imaging.frame import Frame
+from handloop.tracking.clock import Clock
+from handloop.tracking.cues.maps import MOTION
+from handloop.tracking.cues.scene import Scene
+from handloop.tracking.hybrid.association import (
+    assign,
+    is_crossing,
+    is_part_of,
+    same_hand,
+    share_sides,
+    true_owner,
+)
+from handloop.tracking.hybrid.faces import Face, Faces
+from handloop.tracking.hybrid.hand import HOPELESS, PRESENT, FollowedHand
+from handloop.tracking.hybrid.judge import Judge
+from handloop.tracking.hybrid.learning import Learner
+from handloop.tracking.hybrid.outline import hand_contour
+from handloop.tracking.hybrid.search import SearchPlanner, sees
+from handloop.tracking.settings import Settings
+from handloop.tracking.stopwatch import Stopwatch
+from handloop.tracking.track import State, Track
+
+WORTH_READING = 0.28  # a new proposal's score, times its leaf prior
+WORTH_KEEPING = 0.2  # and a candidate's
+CLEAR = 0.6  # a proposal this good is read whatever the priors say
+READINGS, HANDS_PER_READING = 2, 3  # in one frame, and one more for every three tracks
+CONFIRM, REPORT, TEACH = 0.55, 0.3, 0.75  # beliefs
+MISSING_S, CANDIDATE_S, BLIND_S = 0.8, 0.35, 3.0
+HELD_S = 1.2  # for this long, its context stands in for a hand that is hidden
+OBSERVE_S, OBSERVE_IDLE_S = 0.13, 0.24  # between updates of the scene's maps
+IN_VIEW = 0.3  # a track with less of its box in the picture has left
+
+
+class HybridFollower:
+    def __init__(
+        self,
+        nets: NetworkSource,
+        scene: Scene,
+        models: Path | str | None,
+        settings: Settings,
+        stopwatch: Stopwatch,
+        rng: np.random.Generator,
+    ) -> None:
+        self._nets, self._scene, self._settings = nets, scene, settings
+        self._lap, self._rng = stopwatch.lap, rng
+        self.judge, self._learner = Judge.load(models), Learner(scene, models, settings)
+        self.priors = self._learner.priors
+        self._answered_s, self._blind = 0.0, False
+        self.hands: list[FollowedHand] = []
+        self._faces, self._planner, self._observed_s = Faces(), SearchPlanner(), -math.inf
+
+    @property
+    def tracks(self) -> list[Track]:
+        return [hand.track for hand in self.hands]
+
+    def follow(self, frame: Frame, clock: Clock, awaited: bool) -> list[str]:
+        now_s = clock.now_s
+        self.hands = [hand for hand in self.hands if hand.track.state is not State.ENDED]
+        for hand in self.hands:
+            hand.proposal = None
+            hand.carry(frame, clock.step_s)
+        self._lap("flow")
+        degraded = self._recover(frame, clock)
+        self._lap("particles")
+        views = self._planner.plan(frame, self.hands, self._faces.known, now_s)
+        for view in views:
+            self._search(frame, view, now_s)
+        readings = self._read(frame, now_s)
+        self._lap("detection")
+        self._judge(frame, clock)
+        self._lap("judge")
+        self._learn(frame, now_s, busy=len(views) + readings > 1)
+        self._lap("learning")
+        return degraded + ["detection"] * self._blind
+
+    def astray(self) -> list[Track]:
+        return [h.track for h in self.hands if not (h.history.score and h.track.reported)]
+
+    def stretch(self, factors: Floats) -> None:
+        self._faces, self._planner, self._observed_s = Faces(), SearchPlanner(), -math.inf
+        for hand in self.hands:
+            hand.stretch(factors)
+
+    def clear(self) -> None:
+        self.hands = []
+        self.stretch(np.ones(2, np.float32))
+
+    def warm_up(self, frame: Frame, clock: Clock) -> None:
+        box = as_boxes([90, 90, 140, 140])[0]
+        hand = FollowedHand(Sighting(box, 1.0, 0.0), 0)
+        hand.track.id, self.hands = 1, [hand]
+        landmarks = self._rng.uniform(95, 135, (21, 2)).astype(np.float32)
+        hand.pose = Sighting(box, 1.0, 0.0, landmarks)
+        hand.finish(False, 1, 0)
+        hand_contour(landmarks, 1.0)
+        self.judge.belief(self._features(hand, frame, 0))
+        same_hand(hand.pose, hand.pose)
+        is_part_of(hand.pose, [])
+        hand.prepare_flow(frame)
+        hand.carry(frame, 1)
+        self._learner.learn_hand(frame, hand, 0)
+        self._learner.learn_refuted(frame, box)
+        hand.lose(False, self._rng, 0)
+        self._recover(frame, clock)
+
+    def _features(self, hand: FollowedHand, frame: Frame, now_s: float) -> Floats:
+        """What the judge is told: the track's history, and what lies round it."""
+        box = hand.track.box
+        x, y, size = centre_and_size(box)
+        smaller = larger = on_face = 0.0
+        if face := self._faces.owner(x, y):
+            ratio = math.log(size / face.size)
+            smaller, larger = min(max(-ratio - 0.3, 0), 1.5), min(max(ratio - 0.4, 0), 1.5)
+            on_face = max(0.0, 1 - math.hypot(x - face.x, y - face.y) / face.size)
+        rivals = (h.track for h in self.hands if h.track.belief > hand.track.belief)
+        shared = max((overlap(box, rival.box) for rival in rivals if rival.reported), default=0.0)
+        around = [smaller, larger, on_face, shared, 1 - frame.share_in_view(box)]
+        return np.array(hand.history.features(now_s) + around, np.float32)
+
+    def _recover(self, frame: Frame, clock: Clock) -> list[str]:
+        lost = [(hand, hand.recovery) for hand in self.hands if hand.recovery]
+        if not (lost and self._settings.use_recovery):
+            return []
+        self._observe(frame, clock.now_s, OBSERVE_S / 2)
+        for hand, recovery in lost:
+            recovery.crossing = is_crossing(hand, self.hands)
+        regions = as_boxes([recovery.box for _, recovery in lost if recovery.wants_flow])
+        wanted = len(regions) and self._scene.previous and self._settings.use_flow
+        flow = self._scene.flow(frame, regions) if wanted else None
+        for hand, recovery in lost:
+            own = hand.track.surroundings
+            recovery.step(self._scene, frame, flow, own, self._settings, clock.step_s)
+            hand.move_to(recovery.box)
+            hand.track.velocity, hand.history.cover = recovery.velocity, recovery.cover
+        return ["flow"] if wanted and flow is None else []
+
+    def _search(self, frame: Frame, view: View, now_s: float) -> None:
+        """One pass is the second opinion on known hands, and finds new ones."""
+        cutting = view.cut(frame)
+        found = self._nets.propose(cutting.image)
+        self._blind = found is None
+        if found is None:
+            return
+        self._answered_s = now_s
+        self._faces.update(view, cutting.to_frame(found.faces), now_s)
+        if view.right - view.left == frame.width:
+            self._scene.cues.show_votes(view.cells_of(found.centre_map))
+        proposals = cutting.hands(found)
+        pairs = assign(self.hands, proposals)
+        for index, hand in enumerate(self.hands):
+            if sees(view, frame, *centre_and_size(hand.track.box)) or (
+                index in pairs and not hand.track.reported
+            ):
+                hand.take_proposal(proposals[pairs[index]] if index in pairs else None, now_s)
+        for index, proposal in enumerate(proposals):
+            if index not in pairs.values() and self._is_new(proposal, frame, view):
+                self.hands.append(FollowedHand(proposal, now_s))
+
+    def _is_new(self, proposal: Sighting, frame: Frame, view: View) -> bool:
+        if proposal.score < WORTH_READING or is_part_of(proposal, self.hands):
+            return False
+        x, y, size = centre_and_size(proposal.box)
+        return sees(view, frame, x, y, max(0.8 * size, 21 / view.zoom))
+
+    def _read(self, frame: Frame, now_s: float) -> int:
+        """Read the hands that need it most. The others can wait for the next frame."""
+        urgencies = [(hand.urgency(now_s), hand) for hand in self.hands]
+        due = [hand for need, hand in sorted(urgencies, key=lambda pair: -pair[0]) if need >= 1]
+        due = due[: READINGS + len(self.hands) // HANDS_PER_READING]
+        due = [hand for hand in due if hand.track.id or not self._is_known_false(hand, frame)]
+        if not due:
+            return 0
+        crops = [hand_crop(frame, hand.guess()) for hand in due]
+        answers = self._nets.read([cut.image for cut in crops])
+        self._blind = answers is None
+        if answers is None:
+            return 0
+        for hand, cut, answer in zip(due, crops, answers, strict=True):
+            reading = reading_of(answer, cut)
+            others = (one for one in self.hands if one is not hand and one.track.reported)
+            taken = any(
+                same_hand(reading, other.pose) and other.history.presence >= PRESENT
+                for other in others
+            )
+            owner = true_owner(reading, hand, self.hands)
+            hand.take_reading(reading, frame, taken or owner is not hand, now_s)
+            if owner is not hand:
+                owner.adopt(reading, frame, now_s)
+        return len(due)
+
+    def _is_known_false(self, hand: FollowedHand, frame: Frame) -> bool:
+        score = hand.history.score
+        if score >= CLEAR or hand.worth_watching:
+            return False
+        return score * self._learner.prior(frame, hand.track.box) < WORTH_READING
+
+    def _judge(self, frame: Frame, clock: Clock) -> None:
+        now_s, people = clock.now_s, defaultdict[Face | None, list[FollowedHand]](list)
+        for hand in self.hands:
+            if hand.broken and hand.recovery is None and hand.track.id:
+                hand.lose(is_crossing(hand, self.hands), self._rng, now_s)
+            if hand.track.reported:
+                people[self._faces.owner(*centre_and_size(hand.track.box)[:2])].append(hand)
+        for face, pair in people.items():
+            if face and len(pair) == 2:
+                share_sides(*pair)
+        for hand in self.hands:
+            track = hand.track
+            hand.finish(is_crossing(hand, self.hands), clock.step_s, now_s)
+            if not self._blind and track.landmarks is not None:
+                hand.features = self._features(hand, frame, now_s)
+                track.belief = self.judge.belief(hand.features)
+            track.state = self._state(hand, frame, now_s)
+            if track.reported and track.landmarks is not None:
+                track.contour = hand_contour(track.landmarks, centre_and_size(track.box)[2])
+            if track.state is State.OBSERVED:
+                track.seen_s = now_s
+            hand.prepare_flow(frame)
+
+    def _state(self, hand: FollowedHand, frame: Frame, now_s: float) -> State:
+        track = hand.track
+        if frame.share_in_view(track.box) < IN_VIEW:
+            return State.ENDED
+        if track.id is None:
+            if track.belief >= CONFIRM:
+                return State.OBSERVED
+            if hand.history.score >= WORTH_KEEPING:
+                track.seen_s = hand.history.proposed_s
+            return State.ENDED if now_s - track.seen_s > CANDIDATE_S else State.CANDIDATE
+        if self._blind:
+            held = track.reported and now_s - self._answered_s < BLIND_S
+            return State.PREDICTED if held else State.ENDED
+        if track.belief >= REPORT and not hand.unseen:
+            return State.OBSERVED
+        if hand.recovery and hand.recovery.held and now_s - track.seen_s < HELD_S:
+            track.belief = max(track.belief, REPORT)
+            return State.PREDICTED
+        if now_s - track.seen_s > MISSING_S:
+            return State.ENDED
+        return State.PREDICTED if track.belief >= REPORT else State.MISSING
+
+    def _learn(self, frame: Frame, now_s: float, busy: bool) -> None:
+        """From one hand at most, and not in a frame that the nets have already filled."""
+        for hand in self.hands:
+            if hand.refuted_at(now_s) and hand.track.belief < HOPELESS:
+                self._learner.learn_refuted(frame, hand.track.box)
+        sure = [h for h in self.hands if h.track.belief > TEACH and h.history.presence >= PRESENT]
+        if not sure:
+            self._learner.rest(now_s)
+            self._observe(frame, now_s, OBSERVE_IDLE_S)
+        elif (hand := self._learner.next_teacher(sure, now_s - 0.2 * busy)) is not None:
+            self._observe(frame, now_s, 0)
+            self._learner.learn_hand(frame, hand, now_s)
+
+    def _observe(self, frame: Frame, now_s: float, every_s: float) -> None:
+        if (elapsed_s := now_s - self._observed_s) > every_s:
+            hands = as_boxes([track.box for track in self.tracks if track.id])
+            self._scene.observe(frame, hands, min(elapsed_s, 1))
+            self._planner.note_motion(self._scene.cues.maps[MOTION])
+            self._observed_s = now_s

@@ -1,0 +1,202 @@
+"""One track's pose, and how flow, a proposal and a reading each change it."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from handloop.detection.neural.landmark_net import hand_angle
+from handloop.detection.sighting import Sighting
+from handloop.imaging.arrays import Boxes, Floats
+from handloop.imaging.boxes import centre_and_size, landmark_box, overlap
+from handloop.imaging.frame import Frame
+from handloop.tracking.hybrid.judge import History
+from handloop.tracking.hybrid.landmark_flow import LandmarkFlow
+from handloop.tracking.hybrid.recovery import COAST_S, CROSSING_S, Recovery
+from handloop.tracking.track import State, Track
+
+MOST_DRIFT, OLDEST_S = 0.11, 0.5  # after either, the hand is read again
+BY_MISFIT = 0.1  # the drift that a frame's misfit adds
+BROKEN = 0.2  # drift since either net saw the hand, at which flow has lost it
+PRESENT, AGREE_IOU = 0.5, 0.3
+SAME_IOU, SAME_TURN = 0.45, 1.2  # a proposal further off than this questions the pose
+RETRY_S, MOST_RETRY_S = 0.06, 0.4  # after a failed reading; it doubles with each
+HALF_TRUST = 0.2  # the drift at which flow and a perfect proposal count alike
+SURE, HOPELESS = 0.6, 0.15  # beliefs
+SIDE_MEMORY = 12.0  # sure readings: one wrong one cannot flip the side, nor a wrong start fix it
+VELOCITY_S = 0.04  # time constant
+
+
+class FollowedHand:
+    def __init__(self, proposal: Sighting, now_s: float) -> None:
+        *self._start, size = centre_and_size(proposal.box)
+        self.track = Track(proposal.box, now_s)
+        self.history = History(proposal.score, size, now_s, now_s)
+        self.pose = proposal
+        """Where the hand is now, with the landmarks of its best reading."""
+        self.proposal: Sighting | None = proposal
+        """This frame's, if there is one."""
+        self.features: Floats | None = None
+        """What it was last judged by."""
+        self.recovery: Recovery | None = None
+        """Set while the hand is lost."""
+        self.searched_s, self.skin, self.learned_s = now_s, 0.0, -math.inf
+        self.side_evidence = 0.0
+        self.arm_turn = math.pi
+        """From the direction of the fingers to that of the elbow."""
+        self._flow: LandmarkFlow | None = None
+        self._asked_s, self._asked_score, self._failures = -math.inf, 0.0, 0
+        self._last_whole = proposal, self.track.velocity, now_s
+        self._add_side(proposal.rightness, proposal.score)
+
+    @property
+    def worth_watching(self) -> bool:
+        return self.track.id is not None or self.track.belief > HOPELESS
+
+    @property
+    def in_doubt(self) -> bool:
+        return self.track.belief < SURE and self.track.state is not State.MISSING
+
+    @property
+    def unseen(self) -> bool:
+        """Whether both nets missed it when they last looked."""
+        return self.history.presence < PRESENT and not self.history.score
+
+    @property
+    def broken(self) -> bool:
+        return self.unseen and self.history.unchecked > BROKEN
+
+    def refuted_at(self, now_s: float) -> bool:
+        """Whether it is a candidate that a reading has just found to be no hand."""
+        return self.track.id is None and self._failures > 0 and self._asked_s == now_s
+
+    def carry(self, frame: Frame, elapsed_s: float) -> None:
+        if self._flow is None or self.pose.landmarks is None:
+            return
+        track, history = self.track, self.history
+        expected = track.velocity * np.float32(0.8 * elapsed_s)
+        moved = self._flow.carry(frame, self.pose.landmarks, self.pose.box, expected)
+        history.misfit, doubt = moved.misfit, moved.bend + BY_MISFIT * moved.misfit
+        history.drift, history.unchecked = history.drift + doubt, history.unchecked + doubt
+        share = 1 - math.exp(-elapsed_s / VELOCITY_S)
+        track.velocity = track.velocity * (1 - share) + moved.shift * (share / elapsed_s)
+        self.pose = replace(self.pose, box=landmark_box(moved.landmarks), landmarks=moved.landmarks)
+        track.box = self.pose.box
+
+    def take_proposal(self, proposal: Sighting | None, now_s: float) -> None:
+        """The search's opinion. It moves the hand as far as flow has lost its trust."""
+        history = self.history
+        if proposal is None:
+            history.score = history.fit = 0.0
+            return
+        self.proposal, history.score, history.proposed_s = proposal, proposal.score, now_s
+        history.fit = overlap(proposal.box, self.pose.box)
+        self._add_side(proposal.rightness, proposal.score)
+        if self._flow is None or history.fit < AGREE_IOU:
+            trust = 1.0 if self._flow is None or self._failures else 0.0
+        else:
+            trust = history.drift / (history.drift + HALF_TRUST * (2 - 1.8 * proposal.score))
+        if trust:
+            self.recovery, history.unchecked, history.cover = None, 0.0, 0.0
+            self.move_to(self.pose.box + np.float32(trust) * (proposal.box - self.pose.box))
+
+    def move_to(self, box: Boxes) -> None:
+        self.pose = self.pose.fitted_to(box)
+        self.track.box = box
+
+    def urgency(self, now_s: float) -> float:
+        """How much the hand needs reading. From 1 it is due."""
+        history, waited_s = self.history, now_s - self._asked_s
+        if self.track.id is None:
+            rested = waited_s >= self._retry_s() * (1 if self.worth_watching else 2)
+            better = history.score > self._asked_score + 0.2
+            return 1 + history.score if self.proposal and (rested or better) else 0.0
+        if self._failures:
+            chance = self.proposal is not None or self.recovery is None
+            return float(chance and waited_s >= self._retry_s())
+        questioned = not history.score or self._questioned()
+        return max(history.drift / MOST_DRIFT, waited_s / OLDEST_S) * (3 if questioned else 1)
+
+    def guess(self) -> Sighting:
+        """How to frame a reading. By its own landmarks, the net can keep a wrong pose for ever."""
+        if self.proposal and (self._failures or self.pose.landmarks is None or self._questioned()):
+            return self.proposal
+        assert self.pose.landmarks is not None
+        return replace(self.pose, angle=hand_angle(self.pose.landmarks))
+
+    def take_reading(self, reading: Sighting, frame: Frame, taken: bool, now_s: float) -> None:
+        """`taken` says that it is of a hand that another track has."""
+        history, guess = self.history, self.guess()
+        self._asked_s, self._asked_score = now_s, history.score
+        fit = overlap(reading.box, (self.proposal or self.pose).box)
+        history.presence = reading.score if fit > AGREE_IOU and not taken else 0.0
+        if history.presence < PRESENT:
+            self._failures += 1
+            history.drift = max(history.drift, HALF_TRUST)
+            if self.pose.landmarks is None or (self.proposal and history.presence > 0.1):
+                self.pose = reading.fitted_to(self.pose.box)  # the net's best guess, as in a glove
+            return
+        self.adopt(reading, frame, now_s)
+        if guess.landmarks is not None:
+            history.drift = 0.0
+        if self.proposal:
+            history.fit = fit
+
+    def adopt(self, reading: Sighting, frame: Frame, now_s: float) -> None:
+        """Unless its own landmarks framed a reading, it is rough, and the next will be better."""
+        history = self.history
+        self.pose, self.track.box, self.recovery, self._flow = reading, reading.box, None, None
+        self._failures, history.read_s, history.unchecked, history.cover = 0, now_s, 0.0, 0.0
+        history.presence, history.drift = reading.score, 0.7 * MOST_DRIFT
+        # The net often takes a hand that is cut off for the other one.
+        self._add_side(reading.rightness, reading.score * frame.share_in_view(reading.box) ** 4)
+
+    def lose(self, crossing: bool, rng: np.random.Generator, now_s: float) -> None:
+        """Flow has clung to what hid the hand, so go back to where it was last seen whole."""
+        self.pose, velocity, seen_s = self._last_whole
+        coast_s = CROSSING_S if crossing else COAST_S
+        kept = math.exp(-(now_s - seen_s) / coast_s)
+        move: Floats = velocity * np.float32(coast_s * (1 - kept))
+        self.move_to(self.pose.box + np.concatenate([move, move]))
+        self.recovery = Recovery(self.pose.box, velocity * np.float32(kept), self.skin, rng)
+        self._flow, self.history.misfit, self._failures = None, 0.0, max(self._failures, 1)
+
+    def finish(self, crossing: bool, elapsed_s: float, now_s: float) -> None:
+        """End the frame: bring the track and its history up to date."""
+        track, history = self.track, self.history
+        x, y, size = centre_and_size(track.box)
+        history.travel = max(history.travel, math.dist((x, y), self._start) / size)
+        history.age(size, math.hypot(*track.velocity.tolist()) / size, elapsed_s, now_s)
+        track.landmarks = self.pose.landmarks
+        track.arm = math.remainder(self.pose.angle + self.arm_turn, math.tau)
+        track.rightness = 0.5 + self.side_evidence / (2 * SIDE_MEMORY)
+        seen = history.read_s == now_s or (self.proposal is not None and history.score > 0.4)
+        if (seen and size > 0.85 * history.size and not crossing) or self._last_whole[
+            0
+        ].landmarks is None:
+            self._last_whole = self.pose, track.velocity, now_s
+
+    def prepare_flow(self, frame: Frame) -> None:
+        if self._flow is None and self.recovery is None and self.worth_watching:
+            self._flow = LandmarkFlow(frame, self.pose.box)
+
+    def stretch(self, factors: Floats) -> None:
+        self.pose, self._flow, self.recovery = self.pose.scaled(factors), None, None
+        self.track.box, self.searched_s = self.pose.box, -math.inf
+        self._last_whole = self.pose, self.track.velocity, self._last_whole[2]
+        self.history.size, self.history.drift = centre_and_size(self.pose.box)[2], HALF_TRUST
+
+    def _retry_s(self) -> float:
+        return min(RETRY_S * 2 ** min(self._failures - 1, 8), MOST_RETRY_S)
+
+    def _questioned(self) -> bool:
+        if self.proposal is None or self.proposal.score < 0.3:
+            return False
+        turn = abs(math.remainder(self.proposal.angle - self.pose.angle, math.tau))
+        return self.history.fit < SAME_IOU or turn > SAME_TURN
+
+    def _add_side(self, rightness: float, weight: float) -> None:
+        evidence = self.side_evidence + weight * (2 * rightness - 1)
+        self.side_evidence = min(max(evidence, -SIDE_MEMORY), SIDE_MEMORY)

@@ -1,0 +1,112 @@
+"""Moves each landmark by its own optical flow, and says how far to trust the result."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from handloop.imaging.arrays import Boxes, Bytes, Floats
+from handloop.imaging.compiler import kernel
+from handloop.imaging.crops import Crop
+from handloop.imaging.frame import Frame
+
+PIXELS, HAND = 88, 44  # across a patch, and along the hand's longer side in it
+WINDOW, LEVELS, STOP = (11, 11), 2, (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 0.05)
+FURTHEST = 0.25 * HAND  # that one landmark may stray from the rest in a frame
+_MIDDLE = (slice((PIXELS - HAND) // 2, (PIXELS + HAND) // 2),) * 2
+
+
+@dataclass(frozen=True, eq=False)
+class Movement:
+    landmarks: Floats
+    shift: Floats
+    """(2,) their median movement."""
+    bend: float
+    """How far they moved beside that, in hand lengths."""
+    misfit: float
+    """How unlike their old surroundings the new ones are, over the hand's contrast."""
+
+
+class LandmarkFlow:
+    """It keeps a small grey patch round the hand, so its cost does not depend on the frame."""
+
+    def __init__(self, frame: Frame, box: Boxes) -> None:
+        self._patch = _grey_patch(frame, box, np.zeros(2, np.float32), _length(box))
+
+    def carry(self, frame: Frame, landmarks: Floats, box: Boxes, expected: Floats) -> Movement:
+        """Follow landmarks of the last frame into this one.
+
+        Args:
+            expected: (2,) a first guess of their movement.
+        """
+        old, step = self._patch, float(self._patch.axes[0, 0])
+        new = self._patch = _grey_patch(frame, box, expected, step * HAND)
+        starts = (landmarks - old.origin) / np.float32(step)
+        guesses = ((landmarks + expected - new.origin) / step).astype(np.float32)
+        ends, found, errors = cv2.calcOpticalFlowPyrLK(
+            old.image,
+            new.image,
+            starts,
+            guesses.copy(),
+            winSize=WINDOW,
+            maxLevel=LEVELS,
+            criteria=STOP,
+            flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
+        )
+        x, y, bend, error = _settle(guesses, ends, found.ravel(), errors.ravel())
+        contrast = cv2.meanStdDev(old.image[_MIDDLE])[1].item() + 4
+        shift = expected + np.array([x * step, y * step], np.float32)
+        return Movement(new.origin + ends * np.float32(step), shift, bend / HAND, error / contrast)
+
+
+def _length(box: Boxes) -> float:
+    x0, y0, x1, y1 = box.tolist()
+    return max(x1 - x0, y1 - y0)
+
+
+def _grey_patch(frame: Frame, box: Boxes, shift: Floats, length: float) -> Crop:
+    cut = frame.crop((box[:2] + box[2:]) / 2 + shift, length / HAND * PIXELS, PIXELS, smooth=False)
+    grey = cv2.cvtColor(cut.image, cv2.COLOR_BGR2GRAY)
+    if (gain := float(frame.gains[1])) > 1.3:
+        grey = cv2.blur(cv2.convertScaleAbs(grey, alpha=gain), (3, 3))
+    return Crop(grey, cut.origin, cut.axes)
+
+
+@kernel
+def _settle(
+    guesses: Floats, ends: Floats, found: Bytes, errors: Floats
+) -> tuple[float, float, float, float]:
+    """Move the points that were lost, or strayed, with the rest.
+
+    Returns the median movement, the root mean square of the rest, and the mean error.
+    """
+    count = 0
+    across, down = np.zeros(len(ends), np.float32), np.zeros(len(ends), np.float32)
+    for n in range(len(ends)):
+        if found[n]:
+            _insert(across, count, ends[n, 0] - guesses[n, 0])
+            _insert(down, count, ends[n, 1] - guesses[n, 1])
+            count += 1
+    x, y = across[count // 2], down[count // 2]
+    squares = error = 0.0
+    for n in range(len(ends)):
+        apart = math.hypot(ends[n, 0] - guesses[n, 0] - x, ends[n, 1] - guesses[n, 1] - y)
+        if found[n]:
+            squares, error = squares + min(apart, FURTHEST) ** 2, error + errors[n]
+        if not found[n] or apart > FURTHEST:
+            ends[n, 0], ends[n, 1] = guesses[n, 0] + x, guesses[n, 1] + y
+    if count < 5:
+        return x, y, FURTHEST, 64.0
+    return x, y, math.sqrt(squares / count), error / count
+
+
+@kernel
+def _insert(ordered: Floats, count: int, value: float) -> None:
+    """numba takes seconds to compile its own sort."""
+    while count and ordered[count - 1] > value:
+        ordered[count] = ordered[count - 1]
+        count -= 1
+    ordered[count] = value

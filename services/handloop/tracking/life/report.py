@@ -1,0 +1,62 @@
+"""From tracks in working pixels to the hands that the caller is told about."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from handloop.context.learner import Surroundings
+from handloop.detection.sighting import side_of
+from handloop.imaging.boxes import centre_and_size, clipped
+from handloop.imaging.frame import Frame
+from handloop.tracking.clock import Clock
+from handloop.tracking.life.smoothing import OneEuro
+from handloop.tracking.track import State, Track
+from handloop_types import Hand, Mask
+
+
+class Reporter:
+    def __init__(self, mirror: bool) -> None:
+        self._mirror = mirror
+        self._smoothers: dict[Track, OneEuro] = {}
+
+    def restart(self) -> None:
+        self._smoothers = {}
+
+    def hands(self, tracks: Sequence[Track], frame: Frame, clock: Clock, masks: bool) -> list[Hand]:
+        """In order of ID. Call it once a frame, as it moves the smoothing on."""
+        self._smoothers = {t: self._smoothers.get(t) or OneEuro() for t in tracks if t.reported}
+        hands = (self._hand(track, frame, clock, masks) for track in self._smoothers)
+        return sorted(filter(None, hands), key=lambda hand: hand.id)
+
+    def _hand(self, track: Track, frame: Frame, clock: Clock, masks: bool) -> Hand | None:
+        points, posed = track.box.reshape(2, 2), track.landmarks is not None
+        if track.landmarks is not None:
+            points = np.concatenate([points, track.landmarks])
+        size = centre_and_size(track.box)[2]
+        points = self._smoothers[track].smooth(points, size, clock.gap_s) * frame.to_source
+        box = clipped(points[:2].ravel(), frame.source.shape[1], frame.source.shape[0])
+        if box is None or track.id is None:
+            return None
+        across, down = (track.velocity * frame.to_source).tolist()
+        pace = clock.step_s / clock.gap_s
+        return Hand(
+            track.id,
+            box,
+            track.belief,
+            landmarks=points[2:] if posed else None,
+            side=side_of(track.rightness, self._mirror) if posed else None,
+            velocity=(pace * across, pace * down),
+            contour=None if track.contour is None else track.contour * frame.to_source,
+            arm=track.arm,
+            observed=track.state is State.OBSERVED,
+            context=_mask(track.surroundings, frame) if masks else None,
+        )
+
+
+def _mask(own: Surroundings, frame: Frame) -> Mask | None:
+    if own.place is None:
+        return None
+    x0, y0, x1, y1 = (own.place.box * np.tile(frame.to_source, 2)).tolist()
+    return Mask((x0, y0, x1, y1), (255 * own.map).astype(np.uint8))

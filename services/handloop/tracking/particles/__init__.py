@@ -1,0 +1,1 @@
+"""The thesis's particle filter, which both profiles use."""
