@@ -20,6 +20,7 @@ from handloop_protos.geometry import box_to_message, points_from_message
 from handloop_protos.gestures import gesture_settings_to_message
 from handloop_protos.limits import check_session_id
 from handloop_protos.results import detection_from_message
+from handloop_protos.selection import selection_to_message
 from handloop_protos.v1 import tracking_pb2
 from handloop_protos.v1.detection_pb2 import DetectRequest
 from handloop_protos.v1.detection_pb2_grpc import DetectionServiceStub
@@ -30,6 +31,7 @@ from handloop_protos.v1.flow_pb2_grpc import FlowServiceStub
 from handloop_protos.v1.tracking_pb2_grpc import TrackingServiceStub
 from handloop_types import BadInputError, Box, Detection, FlowField, GestureSettings, WarpTable
 from handloop_types.gestures import check_gesture_settings
+from handloop_types.selection import USUAL_FOV_DEG, Selection, checked_fov
 
 Output = Literal["landmarks", "contour", "context"]
 CONNECT_TIMEOUT_S, TIMEOUT_S = 10.0, 120.0
@@ -86,6 +88,11 @@ class Client:
         jpeg_quality: int | None = None,
         gestures: GestureSettings | None = None,
         wait_s: float = 0.0,
+        max_hands: int | None = None,
+        min_score: float = 0.0,
+        region: Box | None = None,
+        ignore: Iterable[Box] = (),
+        fov_deg: float = USUAL_FOV_DEG,
     ) -> Session:
         """Start a session, or go on with the one of that name.
 
@@ -101,6 +108,7 @@ class Client:
             gestures: As for `handloop.Tracker`.
             wait_s: For a recording, in a private session: how long, up to 60 s, a frame waits for
                 the server's detection or flow. Then the session fails, so no result is degraded.
+            max_hands, min_score, region, ignore, fov_deg: As for `handloop.Tracker`.
         """
         if name is not None:
             check_session_id(name)
@@ -118,6 +126,8 @@ class Client:
             outputs=tracking_pb2.Outputs(**dict.fromkeys(outputs, True)),
             gestures=gesture_settings_to_message(check_gesture_settings(gestures)),
             wait_s=wait_s,
+            selection=selection_to_message(Selection(max_hands, min_score, region, ignore)),
+            fov_deg=checked_fov(fov_deg),
         )
         quality = None if jpeg_quality is None else int(jpeg_quality)
         session = Session(Pipeline(self._servers, opening), quality, self.timeout_s)
@@ -131,9 +141,13 @@ class Client:
         self._open.add(watch)
         return watch
 
-    def detect(self, image: Image, min_score: float | None = None) -> list[Detection]:
+    def detect(
+        self, image: Image, min_score: float | None = None, *, fov_deg: float = USUAL_FOV_DEG
+    ) -> list[Detection]:
         """As `handloop.Detector.detect`."""
-        request = DetectRequest(image=image_to_message(image), min_score=min_score)
+        request = DetectRequest(
+            image=image_to_message(image), min_score=min_score, fov_deg=checked_fov(fov_deg)
+        )
         response = self._servers.ask(
             lambda to: DetectionServiceStub(to).Detect, request, self.timeout_s
         )

@@ -25,9 +25,12 @@ def draw(frame: Image, result: FrameResult | Iterable[Hand | Detection]) -> Imag
     """
     frame, channels = checked_image(frame, MAX_PHOTO_PIXELS)
     height, width = frame.shape[:2]
-    scale = np.ones(2)
+    scale = np.ones(2, np.float32)
     if isinstance(result, FrameResult):
-        scale, result = np.array([width / result.width, height / result.height]), result.hands
+        scale, result = (
+            np.divide((width, height), (result.width, result.height), dtype=np.float32),
+            result.hands,
+        )
     # Pillow is never told that the channels are BGR, and so the colours given to it are too.
     picture = PIL.Image.fromarray(frame.reshape(height, width) if channels == 1 else frame)
     picture = picture if channels == 3 else picture.convert("RGB")
@@ -39,7 +42,7 @@ def draw(frame: Image, result: FrameResult | Iterable[Hand | Detection]) -> Imag
         x0, y0, x1, y1 = (hand.box * np.tile(scale, 2)).tolist()
         pen.rectangle((x0, y0, x1, y1), outline=colour, width=round(2 * unit))
         if hand.landmarks is not None:
-            _draw_skeleton(pen, hand.landmarks * scale, colour)
+            _draw_skeleton(pen, np.multiply(hand.landmarks, scale), colour)
         font, pad, text = _font(round(14 * unit)), round(3 * unit), hand_label(hand)
         _, _, across, down = font.getbbox(text)
         x, y = max(0, min(x0, width - across - 2 * pad)), max(0, y0 - down - pad)

@@ -76,12 +76,18 @@ def detection_to_message(found: Detection) -> detection_pb2.Detection:
         score=found.score,
         landmarks=points_to_message(found.landmarks),
         side=_SIDE_CODES[found.side],
+        details=_details_to_message(found),
     )
 
 
 def detection_from_message(message: detection_pb2.Detection) -> Detection:
-    box = box_from_message(message.box)
-    return Detection(box, message.score, _points(message.landmarks), _SIDES.get(message.side))
+    return Detection(
+        box_from_message(message.box),
+        message.score,
+        _points(message.landmarks),
+        _SIDES.get(message.side),
+        **_details_from_message(message.details),
+    )
 
 
 def _hand_to_message(hand: Hand) -> types_pb2.Hand:

@@ -161,7 +161,7 @@ class FlowField:
 
 
 def _over(values: NDArray[np.float32] | None, *sizes: int) -> NDArray[np.float32] | None:
-    return None if values is None else values / np.array(sizes, np.float32)
+    return None if values is None else np.divide(values, sizes, dtype=np.float32)
 
 
 def _box_over(box: Box, width: int, height: int) -> Box:

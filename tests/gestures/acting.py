@@ -69,7 +69,7 @@ def track(shots, profile="hybrid"):
 
 
 def names(events):
-    kept = [event for event in events if not event.kind.endswith("_move")]
+    kept = [event for event in events if not (event.kind.endswith("_move") or event.pose)]
     return tuple(f"swipe_{e.direction}" if e.direction else e.kind for e in kept)
 
 

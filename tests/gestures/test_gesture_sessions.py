@@ -43,7 +43,7 @@ def test_an_interruption_ends_the_gesture_and_the_numbers_go_on(act, ending, cau
     after = tracker.update(shot.image, shot.time_s + (0.6 if cause == "gap" else 0.06))
     assert names(after.events) == (ending,)
     assert after.events[0].number == before.gestures.last_event + 1 > 42
-    assert after.gestures.last_event == tracker.memory().progress.event == after.events[0].number
+    assert after.gestures.last_event == tracker.memory().progress.event == after.events[-1].number
     assert not after.gestures.zooming and not any(c.pinching for c in after.gestures.cursors)
     assert "gestures" in tracker.stopwatch.seconds
 

@@ -7,12 +7,14 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class DetectRequest(_message.Message):
-    __slots__ = ("image", "min_score")
+    __slots__ = ("image", "min_score", "fov_deg")
     IMAGE_FIELD_NUMBER: _ClassVar[int]
     MIN_SCORE_FIELD_NUMBER: _ClassVar[int]
+    FOV_DEG_FIELD_NUMBER: _ClassVar[int]
     image: _types_pb2.Image
     min_score: float
-    def __init__(self, image: _Optional[_Union[_types_pb2.Image, _Mapping]] = ..., min_score: _Optional[float] = ...) -> None: ...
+    fov_deg: float
+    def __init__(self, image: _Optional[_Union[_types_pb2.Image, _Mapping]] = ..., min_score: _Optional[float] = ..., fov_deg: _Optional[float] = ...) -> None: ...
 
 class DetectResponse(_message.Message):
     __slots__ = ("detections",)
@@ -21,16 +23,18 @@ class DetectResponse(_message.Message):
     def __init__(self, detections: _Optional[_Iterable[_Union[Detection, _Mapping]]] = ...) -> None: ...
 
 class Detection(_message.Message):
-    __slots__ = ("box", "score", "landmarks", "side")
+    __slots__ = ("box", "score", "landmarks", "side", "details")
     BOX_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     LANDMARKS_FIELD_NUMBER: _ClassVar[int]
     SIDE_FIELD_NUMBER: _ClassVar[int]
+    DETAILS_FIELD_NUMBER: _ClassVar[int]
     box: _types_pb2.Box
     score: float
     landmarks: _types_pb2.Points
     side: _types_pb2.Side
-    def __init__(self, box: _Optional[_Union[_types_pb2.Box, _Mapping]] = ..., score: _Optional[float] = ..., landmarks: _Optional[_Union[_types_pb2.Points, _Mapping]] = ..., side: _Optional[_Union[_types_pb2.Side, str]] = ...) -> None: ...
+    details: _types_pb2.HandDetails
+    def __init__(self, box: _Optional[_Union[_types_pb2.Box, _Mapping]] = ..., score: _Optional[float] = ..., landmarks: _Optional[_Union[_types_pb2.Points, _Mapping]] = ..., side: _Optional[_Union[_types_pb2.Side, str]] = ..., details: _Optional[_Union[_types_pb2.HandDetails, _Mapping]] = ...) -> None: ...
 
 class SurveyRequest(_message.Message):
     __slots__ = ("image", "profile", "priors", "verdict", "expected", "search", "use_priors", "view", "crops")

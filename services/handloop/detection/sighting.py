@@ -24,6 +24,8 @@ class Sighting:
     landmarks: Floats | None = None
     rightness: float = 0.5
     """The probability that it is a right hand, if the picture is not mirrored."""
+    solid: Floats | None = None
+    """The landmark net's own 3D answer, as `poses.solid.in_3d` takes it. Moving leaves it alone."""
 
     def scaled(self, factors: Floats) -> Sighting:
         landmarks = None if self.landmarks is None else self.landmarks * factors

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from handloop.gestures.actor import Actor
+from handloop.gestures.poses import PoseChanges
 from handloop.gestures.roles import choose_primary, choose_second
 from handloop.gestures.view import View
 from handloop.gestures.zoom import Zoom
@@ -16,7 +17,7 @@ KEPT_S = 0.8  # for which a hand that is not seen keeps its cursor and its role
 
 
 class Recogniser:
-    """One session's gestures. Every `pinch_down` and `zoom_start` gets exactly one ending."""
+    """One session's gestures. Each pinch, zoom and pose that starts gets exactly one ending."""
 
     def __init__(self, settings: GestureSettings | None = None, mirror: bool = False) -> None:
         self._settings, self._mirror = check_gesture_settings(settings), mirror
@@ -26,6 +27,7 @@ class Recogniser:
         self._second: Actor | None = None
         self._dragging: Actor | None = None
         self._zoom: Zoom | None = None
+        self._poses = PoseChanges()
         self._events: list[Event] = []
         self._last_event = 0
 
@@ -54,6 +56,10 @@ class Recogniser:
         self._continue_zoom(now_s)
         if self._primary and self._primary.seen_s == now_s and not self._zoom:
             self._act(self._primary, pinched_before, now_s)
+        for kind, hand in self._poses.update(hands):
+            x0, y0, x1, y1 = hand.box
+            middle = self._view.on_screen(self._view.point((x0 + x1) / 2, (y0 + y1) / 2))
+            self._emit(kind, hand, middle, pose=hand.pose)
         return tuple(self._events), self._state()
 
     def _follow(self, hands: Sequence[Hand], now_s: float) -> None:
@@ -125,7 +131,9 @@ class Recogniser:
         middle = self._view.on_screen(zoom.middle)
         self._emit(kind, zoom.first, middle, scale=zoom.scale, rotation=zoom.rotation)
 
-    def _emit(self, kind: EventKind, actor: Actor, position: ScreenPoint, **details: Any) -> None:
+    def _emit(
+        self, kind: EventKind, actor: Actor | Hand, position: ScreenPoint, **details: Any
+    ) -> None:
         self._last_event += 1
         self._events.append(Event(self._last_event, kind, actor.id, position, **details))
 

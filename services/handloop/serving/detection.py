@@ -36,6 +36,7 @@ from handloop_protos.results import detection_to_message
 from handloop_protos.v1 import detection_pb2 as pb
 from handloop_protos.v1.detection_pb2_grpc import DetectionServiceServicer
 from handloop_types import BadInputError
+from handloop_types.selection import USUAL_FOV_DEG
 
 _WAIT_FOR_DETECTOR_S = 10.0
 
@@ -61,7 +62,8 @@ class DetectionService(DetectionServiceServicer):
                     self._settings.profile, models=self._settings.models
                 )
                 least = request.min_score if request.HasField("min_score") else None
-                found = detector.detect(image_from_message(request.image), least)
+                fov_deg = request.fov_deg if request.HasField("fov_deg") else USUAL_FOV_DEG
+                found = detector.detect(image_from_message(request.image), least, fov_deg=fov_deg)
         finally:
             self._detectors.put(detector)
         return pb.DetectResponse(detections=map(detection_to_message, found))

@@ -15,11 +15,13 @@ from handloop_client.connection import Connection, Tls
 from handloop_client.credentials import read_token
 from handloop_protos.gestures import gesture_settings_from_message
 from handloop_protos.limits import LONGEST_WAIT_S
+from handloop_protos.selection import selection_from_message
 from handloop_protos.v1.detection_pb2_grpc import DetectionServiceStub
 from handloop_protos.v1.flow_pb2 import FlowRequest
 from handloop_protos.v1.flow_pb2_grpc import FlowServiceStub
 from handloop_protos.v1.tracking_pb2 import OpenSession
 from handloop_types import BadInputError
+from handloop_types.selection import USUAL_FOV_DEG
 
 FLOW_SHARE = 1 / 3  # of a frame's deadline; detection has the rest
 
@@ -44,6 +46,7 @@ class Trackers:
         if opening.wait_s and opening.session_id:  # while a frame waits, nothing can be stored
             raise BadInputError("wait_s is for a private session; leave out the name")
         gestures = gesture_settings_from_message(opening.gestures)
+        selection = selection_from_message(opening.selection)
         deadline_s, forest, networks, flow = self._settings.deadline_ms / 1000, None, None, None
         if self._detection:
             survey = DetectionServiceStub(self._detection.channel).Survey
@@ -71,6 +74,8 @@ class Trackers:
             mirror=opening.mirror,
             context_masks=opening.outputs.context,
             gestures=gestures,
+            fov_deg=opening.fov_deg if opening.HasField("fov_deg") else USUAL_FOV_DEG,
+            **vars(selection),
             forest=forest,
             networks=networks,
             flow=flow,

@@ -34,6 +34,8 @@ class Track:
     belief: float = 0.0
     velocity: Floats = field(default_factory=lambda: np.zeros(2, np.float32))
     landmarks: Floats | None = None
+    solid: Floats | None = None
+    """Of the reading that the landmarks came from."""
     rightness: float = 0.5
     contour: Floats | None = None
     arm: float | None = None

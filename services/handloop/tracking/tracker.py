@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Self
 
 import cv2
 import numpy as np
@@ -14,6 +16,7 @@ from handloop.flow.estimator import FlowEstimator, FlowSource
 from handloop.gestures.recogniser import Recogniser
 from handloop.imaging.arrays import Image
 from handloop.imaging.frame import Frame
+from handloop.poses.classifier import PoseClassifier
 from handloop.profiles import DEFAULT_PROFILE, check_profile
 from handloop.tracking.classic.follower import ClassicFollower
 from handloop.tracking.clock import Clock
@@ -23,12 +26,14 @@ from handloop.tracking.follower import Follower
 from handloop.tracking.hybrid.follower import HybridFollower
 from handloop.tracking.life.identities import Identities
 from handloop.tracking.life.report import Reporter
+from handloop.tracking.life.selecting import Selector
 from handloop.tracking.memory import KnownHand, Learning, Memory, Progress
 from handloop.tracking.settings import Settings
 from handloop.tracking.stopwatch import Stopwatch
 from handloop.tracking.time_unit import MillisecondCheck
 from handloop.tracking.track import State
-from handloop_types import FrameResult, GestureSettings
+from handloop_types import Box, FrameResult, GestureSettings
+from handloop_types.selection import USUAL_FOV_DEG, Selection, checked_fov
 
 
 class Tracker:
@@ -38,6 +43,11 @@ class Tracker:
         models: A folder whose model files replace the shipped ones.
         seed: The same seed and frames give the same results.
         mirror: Whether the frames are mirrored, as in a selfie view. It swaps left and right.
+        max_hands: Report at most so many. A hand keeps its place for as long as it is reported.
+        min_score: Report only hands with at least this score.
+        region: Report only hands whose centre is in this box, in pixels.
+        ignore: Report no hand whose centre is in one of these boxes.
+        fov_deg: The camera's field of view across the frame's longer side, for `distance_m`.
         context_masks: Whether each hand comes with its context mask.
         gestures: The interaction zone, the dwell time and the length of a swipe.
         settings: Switches parts off, for measuring.
@@ -51,6 +61,11 @@ class Tracker:
         models: Path | str | None = None,
         seed: int = 0,
         mirror: bool = False,
+        max_hands: int | None = None,
+        min_score: float = 0.0,
+        region: Box | None = None,
+        ignore: Iterable[Box] = (),
+        fov_deg: float = USUAL_FOV_DEG,
         context_masks: bool = False,
         gestures: GestureSettings | None = None,
         settings: Settings | None = None,
@@ -60,7 +75,9 @@ class Tracker:
     ) -> None:
         check_profile(profile)
         self._profile, self._models, self.context_masks = profile, models, context_masks
-        self._gestures, self._reporter = Recogniser(gestures, mirror), Reporter(mirror)
+        self._gestures = Recogniser(gestures, mirror)
+        self._selector = Selector(Selection(max_hands, min_score, region, ignore))
+        self._reporter = Reporter(mirror, checked_fov(fov_deg), PoseClassifier.load(models))
         self.stopwatch = Stopwatch()
         """What each stage of the last frame took."""
         rng = np.random.default_rng(seed)
@@ -79,6 +96,7 @@ class Tracker:
         """Take the next frame: uint8 of any size. After BadInputError the session is unchanged."""
         self.stopwatch.start()
         frame = Frame(frame_bgr, relight=True)
+        self._selector.check(frame.source.shape[1], frame.source.shape[0])
         self._unit.check(self._clock.gap_to(time_s))
         self._clock.tick(time_s)
         self._adapt_to(frame)
@@ -131,11 +149,22 @@ class Tracker:
         frame = Frame(image)
         spare.follower.warm_up(frame, spare._clock)
         spare.scene.context.warm_up()
+        spare._reporter.warm_up()
         for track in spare.follower.tracks:
             track.state = State.OBSERVED
         for time_s in (1, 2):
             spare._clock.tick(time_s)
             spare._report(frame, time_s, [])
+
+    def close(self) -> None:
+        """As `forget`: a tracker holds no file, thread or connection."""
+        self.forget()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     def _drop_hands(self) -> None:
         self.follower.clear()
@@ -158,6 +187,7 @@ class Tracker:
     def _report(self, frame: Frame, time_s: float, degraded: list[str]) -> FrameResult:
         hands = self._reporter.hands(self.follower.tracks, frame, self._clock, self.context_masks)
         self._unit.note(self._clock.gap_s, hands)
+        hands = self._selector.select(hands)
         self._frames += 1
         height, width = frame.source.shape[:2]
         self.stopwatch.lap("report")

@@ -59,6 +59,8 @@ class Example:
     """(21, 2) for each of the hands that have them."""
     sides: list[str | None] = field(default_factory=list)
     """For each box "left", "right" or None; empty if none is known."""
+    gestures: list[str] = field(default_factory=list)
+    """For each box its class in HaGRID, or an empty string; empty if none is known."""
     faces: Boxes | None = None
     """Every face in the photo; None if faces were not labelled."""
     mask: Path | None = None
@@ -152,6 +154,7 @@ def _from_entry(entry: dict[str, Any], folder: Path) -> Example:
         ignore=_regions(entry.get("ignore") or []),
         landmarks=[np.array(points, np.float32) for points in landmarks if points],
         sides=[_SIDES.get(word(hand.get("side"))) for hand in hands],
+        gestures=[word(hand.get("gesture")) for hand in hands],
         faces=None if faces is None else _regions(faces),
         mask=_find(file_name(entry["mask"]), folder) if entry.get("mask") else None,
     )

@@ -55,7 +55,9 @@ def reading_of(answer: Floats, cut: Crop) -> Sighting:
     """The hand that the net saw in a crop. Its score is the net's belief that there is one."""
     landmarks = cut.to_picture(answer[:63].reshape(21, 3)[:, :2])
     presence, rightness = answer[63:65].tolist()
-    return Sighting(landmark_box(landmarks), presence, hand_angle(landmarks), landmarks, rightness)
+    solid = np.concatenate([answer[:63], answer[65:]]).reshape(2, 21, 3)
+    box, angle = landmark_box(landmarks), hand_angle(landmarks)
+    return Sighting(box, presence, angle, landmarks, rightness, solid)
 
 
 def hand_angle(landmarks: Floats) -> float:

@@ -169,7 +169,7 @@ class FollowedHand:
         x, y, size = centre_and_size(track.box)
         history.travel = max(history.travel, math.dist((x, y), self._start) / size)
         history.age(size, math.hypot(*track.velocity.tolist()) / size, elapsed_s, now_s)
-        track.landmarks = self.pose.landmarks
+        track.landmarks, track.solid = self.pose.landmarks, self.pose.solid
         track.arm = math.remainder(self.pose.angle + self.arm_turn, math.tau)
         track.rightness = 0.5 + self.side_evidence / (2 * SIDE_MEMORY)
         seen = history.read_s == now_s or (self.proposal is not None and history.score > 0.4)

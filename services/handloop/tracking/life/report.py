@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,6 +11,9 @@ from handloop.context.learner import Surroundings
 from handloop.detection.sighting import side_of
 from handloop.imaging.boxes import centre_and_size, clipped
 from handloop.imaging.frame import Frame
+from handloop.poses.classifier import PoseClassifier
+from handloop.poses.details import Describer
+from handloop.poses.solid import focal_length
 from handloop.tracking.clock import Clock
 from handloop.tracking.life.smoothing import OneEuro
 from handloop.tracking.track import State, Track
@@ -17,17 +21,25 @@ from handloop_types import Hand, Mask
 
 
 class Reporter:
-    def __init__(self, mirror: bool) -> None:
-        self._mirror = mirror
-        self._smoothers: dict[Track, OneEuro] = {}
+    def __init__(self, mirror: bool, fov_deg: float, poses: PoseClassifier) -> None:
+        self._mirror, self._fov_deg, self._poses = mirror, fov_deg, poses
+        self._kept: dict[Track, tuple[OneEuro, Describer]] = {}
 
     def restart(self) -> None:
-        self._smoothers = {}
+        self._kept = {}
+
+    def warm_up(self) -> None:
+        solid = np.random.default_rng(0).random((2, 21, 3), np.float32)
+        Describer(self._poses).still(solid, solid[0, :, :2].copy(), 1.0, 1.0)
 
     def hands(self, tracks: Sequence[Track], frame: Frame, clock: Clock, masks: bool) -> list[Hand]:
         """In order of ID. Call it once a frame, as it moves the smoothing on."""
-        self._smoothers = {t: self._smoothers.get(t) or OneEuro() for t in tracks if t.reported}
-        hands = (self._hand(track, frame, clock, masks) for track in self._smoothers)
+        self._kept = {
+            t: self._kept.get(t) or (OneEuro(), Describer(self._poses))
+            for t in tracks
+            if t.reported
+        }
+        hands = (self._hand(track, frame, clock, masks) for track in self._kept)
         return sorted(filter(None, hands), key=lambda hand: hand.id)
 
     def _hand(self, track: Track, frame: Frame, clock: Clock, masks: bool) -> Hand | None:
@@ -35,12 +47,20 @@ class Reporter:
         if track.landmarks is not None:
             points = np.concatenate([points, track.landmarks])
         size = centre_and_size(track.box)[2]
-        points = self._smoothers[track].smooth(points, size, clock.gap_s) * frame.to_source
-        box = clipped(points[:2].ravel(), frame.source.shape[1], frame.source.shape[0])
+        (smoother, describer), (height, width) = self._kept[track], frame.source.shape[:2]
+        points = smoother.smooth(points, size, clock.gap_s) * frame.to_source
+        box = clipped(points[:2].ravel(), width, height)
         if box is None or track.id is None:
             return None
         across, down = (track.velocity * frame.to_source).tolist()
         pace = clock.step_s / clock.gap_s
+        observed, details = track.state is State.OBSERVED, {}
+        if track.solid is not None:
+            speed = pace * math.hypot(*track.velocity.tolist()) / size if observed else None
+            focal = focal_length(width, height, self._fov_deg)
+            details = describer.moving(
+                track.solid, points[2:], track.rightness, focal, speed, clock.gap_s
+            )
         return Hand(
             track.id,
             box,
@@ -50,8 +70,9 @@ class Reporter:
             velocity=(pace * across, pace * down),
             contour=None if track.contour is None else track.contour * frame.to_source,
             arm=track.arm,
-            observed=track.state is State.OBSERVED,
+            observed=observed,
             context=_mask(track.surroundings, frame) if masks else None,
+            **details,
         )
 
 

@@ -1,0 +1,1 @@
+"""Training the pose classifier, on your own photos and clips or as it is shipped."""
