@@ -19,6 +19,7 @@ from handloop_types.lazy import lazy_exports
 if TYPE_CHECKING:
     from handloop.detection.detector import Detector
     from handloop.flow import sparse_flow
+    from handloop.output.preview import Preview
     from handloop.tracking.tracker import Tracker
     from handloop_client import Video, draw, read_image
 
@@ -34,6 +35,7 @@ __all__ = [
     "HandloopError",
     "Landmark",
     "ModelError",
+    "Preview",
     "Tracker",
     "Video",
     "draw",
@@ -48,6 +50,7 @@ __getattr__, __dir__ = lazy_exports(
         "handloop.detection.detector": ["Detector"],
         "handloop.tracking.tracker": ["Tracker"],
         "handloop.flow": ["sparse_flow"],
+        "handloop.output.preview": ["Preview"],
         "handloop_client": ["Video", "draw", "read_image"],
     },
 )

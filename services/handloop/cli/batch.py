@@ -14,8 +14,9 @@ from pathlib import Path
 from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
-from handloop.cli.following import Maker, maker_for, summary, tracked
+from handloop.cli.following import Maker, check_sides, maker_for, summary, tracked
 from handloop.cli.main import FAILED, report
+from handloop.cli.options import tracking_options
 from handloop.cli.workers import working
 from handloop.imaging.cores import usable_cores
 from handloop.output.destinations import check_destinations
@@ -43,7 +44,7 @@ class _Job:
     args: argparse.Namespace
 
     def recipe(self, maker: Maker) -> str:
-        options = [version("handloop"), maker, self.args.mirror, self.args.render_cues]
+        options = [version("handloop"), maker, tracking_options(self.args), self.args.render_cues]
         options += [self.args.server, os.environ.get("HANDLOOP_PRECISION")]
         return recipe_of(self.source.files, options)
 
@@ -58,6 +59,8 @@ def track_many(args: argparse.Namespace) -> int:
     check_destinations(inputs, texts, *(job.outputs.render for job in jobs))
 
     maker = maker_for(args)
+    for job in jobs:
+        check_sides(maker, job.outputs)
     due = [
         job
         for job in jobs

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import argparse
 import logging
-import os
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,6 +17,7 @@ from handloop.cli.options import (
 )
 from handloop.output.destinations import check_destinations, check_replaceable
 from handloop.output.recorder import TrackOutputs
+from handloop.output.screen import has_screen
 from handloop_client import TimedImage, Video
 from handloop_client.sources.names import kind_of
 from handloop_types import HandloopError
@@ -46,12 +45,6 @@ def run(args: argparse.Namespace) -> None:
         _write_video(args)
     else:
         _open_kiosk(args)
-
-
-def has_screen() -> bool:
-    if sys.platform in ("darwin", "win32"):
-        return "SSH_CONNECTION" not in os.environ
-    return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
 
 
 def _open_kiosk(args: argparse.Namespace) -> None:

@@ -16,10 +16,17 @@ from tqdm.contrib.logging import logging_redirect_tqdm
 
 import handloop
 from handloop.cli.main import FAILED, report
-from handloop.cli.options import add_model_options, chosen_profile
+from handloop.cli.options import add_force_option, add_fov_option, add_model_options, chosen_profile
 from handloop.output.coco import coco_document
-from handloop.output.destinations import STDOUT, check_destinations, open_text
+from handloop.output.destinations import (
+    STDOUT,
+    check_destinations,
+    check_replaceable,
+    open_text,
+    write_file,
+)
 from handloop.output.interrupts import uninterrupted
+from handloop.output.photos import render_paths, rendered
 from handloop.output.records import PhotoResult, photo_record
 from handloop_client import read_image
 from handloop_client.sources.names import kind_of, printable
@@ -34,26 +41,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "images", nargs="+", metavar="IMAGE", help="a photo, or a folder or glob of them"
     )
     outputs = parser.add_argument_group(
-        "outputs", "With neither, JSON lines go to standard output. FILE may be - for that."
+        "outputs", "With none, JSON lines go to standard output. FILE may be - for that."
     )
     outputs.add_argument("--jsonl", type=Path, metavar="FILE", help="a JSON line for each photo")
     outputs.add_argument("--coco", type=Path, metavar="FILE", help="a COCO data set")
+    text = "an annotated copy of one photo, such as OUT.jpg, or a folder for a copy of each"
+    outputs.add_argument("--render", type=Path, metavar="PATH", help=text)
+    add_force_option(parser, what="picture")
     parser.add_argument(
         "--min-score", type=float, metavar="SCORE", help="from 0 to 1 (default: the profile's)"
     )
     add_model_options(parser)
+    add_fov_option(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     """A photo that cannot be read is reported, and the others are still done."""
     if args.min_score is not None and not 0 <= args.min_score <= 1:
         raise BadInputError(f"--min-score must be from 0 to 1, not {args.min_score}")
-    jsonl = args.jsonl or (None if args.coco else STDOUT)
+    jsonl = args.jsonl or (None if args.coco or args.render else STDOUT)
     outputs = [path for path in (jsonl, args.coco) if path]
     photos, complete = _photos(args.images)
-    check_destinations(photos, outputs)
+    copies = render_paths(args.render, photos) if args.render else {}
+    check_destinations(photos, outputs, others=list(copies.values()))
+    for copy in () if args.force else copies.values():
+        check_replaceable(copy)
 
-    results = _detect(photos, args, hide_bar=STDOUT in outputs and sys.stdout.isatty())
+    results = _detect(photos, copies, args, hide_bar=STDOUT in outputs and sys.stdout.isatty())
     first = next(results, None)
     if first is None:  # older outputs are left alone
         return FAILED
@@ -93,7 +107,9 @@ def _photos(sources: list[str]) -> tuple[list[Path], bool]:
     return list(dict.fromkeys(photos)), complete
 
 
-def _detect(photos: list[Path], args: argparse.Namespace, hide_bar: bool) -> Iterator[PhotoResult]:
+def _detect(
+    photos: list[Path], copies: dict[Path, Path], args: argparse.Namespace, hide_bar: bool
+) -> Iterator[PhotoResult]:
     detector = handloop.Detector(chosen_profile(args), models=args.models)
     with logging_redirect_tqdm([_log]):
         for path in tqdm(photos, unit="photo", leave=False, disable=hide_bar or None):
@@ -103,4 +119,7 @@ def _detect(photos: list[Path], args: argparse.Namespace, hide_bar: bool) -> Ite
                 report(error)
                 continue
             height, width = image.shape[:2]
-            yield PhotoResult(path, width, height, detector.detect(image, args.min_score))
+            hands = detector.detect(image, args.min_score, fov_deg=args.fov_deg)
+            if copy := copies.get(path):
+                write_file(copy, rendered(image, hands, copy), force=args.force)
+            yield PhotoResult(path, width, height, hands)

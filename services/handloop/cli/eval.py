@@ -6,6 +6,7 @@ import argparse
 import json
 from pathlib import Path
 
+from handloop.cli.extras import require_extra
 from handloop.evaluation.labels import coco_pairs, mot_pairs
 from handloop.output.destinations import check_destinations, write_file
 from handloop_types import BadInputError
@@ -25,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    require_extra("eval", "eval")
     coco = args.labels.suffix.lower() == ".json"
     if args.run.suffix.lower() == ".jsonl" or (args.run.suffix.lower() == ".json") != coco:
         raise BadInputError(

@@ -9,7 +9,7 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -17,7 +17,7 @@ from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
 import handloop
-from handloop.cli.options import chosen_profile
+from handloop.cli.options import chosen_profile, tracking_options
 from handloop.imaging.arrays import Image
 from handloop.imaging.threads import use_one_thread
 from handloop.models.store import models_fingerprint
@@ -26,7 +26,7 @@ from handloop.output.recorder import Recorder, TrackOutputs
 from handloop_client import ServerError, Session, TimedImage, Video
 from handloop_client.client import Output
 from handloop_client.options import connect
-from handloop_types import FrameResult
+from handloop_types import BadInputError, FrameResult
 
 if TYPE_CHECKING:
     from handloop.tracking.cues.maps import CueMaps
@@ -50,14 +50,24 @@ class Tracked(NamedTuple):
     cues: CueMaps | None = None
 
 
-def track_one(source: str, args: argparse.Namespace, outputs: TrackOutputs) -> None:
+def track_one(
+    source: str, args: argparse.Namespace, outputs: TrackOutputs, show: bool = False
+) -> None:
     use_one_thread()  # the other cores are better spent on decoding
     with Video(source) as video:
         check_destinations(video.files, outputs.texts, outputs.render)
         if not args.force:
             check_replaceable(args.render)
-        with tracked(video, args, masks=outputs.render is not None) as (_, results):
-            follow(results, video.frame_count, outputs, args.force)
+        with tracked(video, args, masks=outputs.render is not None) as (maker, results):
+            check_sides(maker, outputs)
+            with handloop.Preview(live=video.live) if show else nullcontext() as preview:
+                passing = _shown(results, preview) if preview else results
+                follow(passing, video.frame_count, outputs, args.force)
+
+
+def check_sides(maker: Maker, outputs: TrackOutputs) -> None:
+    if outputs.npz and maker.profile == "classic":
+        raise BadInputError("npz is for left and right hands, which `classic` cannot tell apart")
 
 
 def maker_for(args: argparse.Namespace) -> Maker:
@@ -85,7 +95,7 @@ def tracked(
             wanted.append("context")
         client = stack.enter_context(connect(args))
         wait_s = 0 if video.live else args.wait_s
-        session = client.session(mirror=args.mirror, outputs=wanted, wait_s=wait_s)
+        session = client.session(outputs=wanted, wait_s=wait_s, **tracking_options(args))
         maker = _maker_of(stack.enter_context(session))
         yield maker, _live(frames, session) if video.live else _recorded(frames, session, maker)
 
@@ -94,7 +104,7 @@ def local_results(
     frames: Iterable[TimedImage], args: argparse.Namespace, masks: bool, cues: bool = False
 ) -> Iterator[Tracked]:
     tracker = handloop.Tracker(
-        chosen_profile(args), models=args.models, mirror=args.mirror, context_masks=masks
+        chosen_profile(args), models=args.models, context_masks=masks, **tracking_options(args)
     )
     for number, frame in _numbered(frames):
         result = replace(tracker.update(frame.image, frame.time_s), frame=number)
@@ -153,6 +163,12 @@ def _numbered(frames: Iterable[TimedImage]) -> Iterator[tuple[int, TimedImage]]:
     for frame in frames:
         number += 1 + frame.lost
         yield number, frame
+
+
+def _shown(results: Iterable[Tracked], preview: handloop.Preview) -> Iterator[Tracked]:
+    for each in results:
+        preview.show(each.image, each.result)
+        yield each
 
 
 def _maker_of(session: Session) -> Maker:

@@ -8,7 +8,14 @@ from pathlib import Path
 
 from handloop.cli.batch import track_many
 from handloop.cli.following import track_one
-from handloop.cli.options import add_force_option, add_mirror_option, add_model_options
+from handloop.cli.options import (
+    add_force_option,
+    add_fov_option,
+    add_mirror_option,
+    add_model_options,
+    add_selection_options,
+    tracking_options,
+)
 from handloop.output.destinations import STDOUT
 from handloop.output.interrupts import handled
 from handloop.output.receipts import ENDINGS
@@ -28,7 +35,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     outputs.add_argument("--jsonl", type=Path, metavar="FILE", help="a JSON line for each frame")
     outputs.add_argument("--mot", type=Path, metavar="FILE", help="MOTChallenge text")
     outputs.add_argument("--csv", type=Path, metavar="FILE", help="a row for each hand and frame")
+    text = "numpy arrays of the left and the right hand in each frame"
+    outputs.add_argument("--npz", type=Path, metavar="OUT.npz", help=text)
     outputs.add_argument("--render", type=Path, metavar="OUT.mp4", help="an annotated video")
+    outputs.add_argument("--show", action="store_true", help="a live preview in the browser")
     many = parser.add_argument_group("many sources", "A rerun skips those that are finished.")
     many.add_argument("--out", type=Path, metavar="DIR", help="where each source's files go")
     text = f"some of {','.join(ENDINGS)} (default: jsonl)"
@@ -38,6 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--render-cues", action="store_true", help="add the vote, skin, flow and context maps"
     )
+    add_selection_options(parser)
     add_server_options(parser)
     parser.add_argument(
         "--wait-s",
@@ -48,20 +59,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_model_options(parser)
     add_mirror_option(parser)
+    add_fov_option(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    outputs = TrackOutputs(args.jsonl, args.mot, args.csv, args.render)
+    outputs = TrackOutputs(args.jsonl, args.mot, args.csv, args.render, args.npz)
     _check(args, outputs)
     with handled(signal.SIGTERM, signal.default_int_handler):  # so that the files are closed
         if args.out:
             args.formats = args.formats or ["jsonl"]
             return track_many(args)
-        track_one(args.sources[0], args, outputs if outputs.paths else TrackOutputs(jsonl=STDOUT))
+        if not (outputs.paths or args.show):
+            outputs = TrackOutputs(jsonl=STDOUT)
+        track_one(args.sources[0], args, outputs, args.show)
     return 0
 
 
 def _check(args: argparse.Namespace, outputs: TrackOutputs) -> None:
+    tracking_options(args)
+    if args.npz and args.npz.suffix.lower() != ".npz":
+        raise BadInputError(f"the name after --npz must end in .npz, not {args.npz}")
+    if args.show and args.out:
+        raise BadInputError("--show is for one source; leave out --out")
     if args.server is not None and (args.profile or args.models):
         raise BadInputError("a server has its own --profile and --models; leave them out here")
     if args.render_cues and args.server is not None:

@@ -46,7 +46,7 @@ def check_destinations(
 
 
 def check_replaceable(video: Path | None) -> None:
-    """In `track --render *.mp4`, the shell makes the first video the output."""
+    """In `track --render *.mp4`, the shell makes the first video the output. So for photos."""
     if video and holds_data(video) and not Ledger.beside(video).owns(video):
         raise BadInputError(
             f"{video} exists, and is not known as handloop's own output; "
@@ -78,8 +78,9 @@ def open_video(
         yield writer
 
 
-def write_file(path: Path, data: bytes) -> None:
-    with uninterrupted(), Ledger.beside(path).writing(path), WholeFile(path) as file:
+def write_file(path: Path, data: bytes, ledger: Ledger | None = None, force: bool = False) -> None:
+    ledger = ledger or Ledger.beside(path)
+    with uninterrupted(), ledger.writing(path, force), WholeFile(path) as file:
         file.write(data)
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from handloop.output.ledger import FOLDER, Ledger
 from handloop.output.recorder import TrackOutputs
 
-ENDINGS = {"jsonl": ".jsonl", "mot": ".txt", "csv": ".csv", "render": "-tracked.mp4"}
+ENDINGS = {"jsonl": ".jsonl", "mot": ".txt", "csv": ".csv", "npz": ".npz", "render": "-tracked.mp4"}
 _LONGEST_STEM = 50  # characters of up to four bytes, in a name of at most 255
 
 _log = logging.getLogger("handloop")

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from handloop.imaging.arrays import Image
-from handloop.output.destinations import STDOUT, open_text, open_video
+from handloop.output.arrays import ArrayCollector
+from handloop.output.destinations import STDOUT, open_text, open_video, write_file
 from handloop.output.drawing import Annotator
 from handloop.output.interrupts import uninterrupted
 from handloop.output.ledger import Ledger
@@ -30,6 +31,7 @@ class TrackOutputs:
     mot: Path | None = None
     csv: Path | None = None
     render: Path | None = None
+    npz: Path | None = None
 
     @property
     def tables(self) -> list[tuple[Path, type[_Table]]]:
@@ -39,7 +41,8 @@ class TrackOutputs:
 
     @property
     def texts(self) -> list[Path]:
-        return [path for path, _ in self.tables]
+        """Every output but the video."""
+        return [path for path in (self.jsonl, self.mot, self.csv, self.npz) if path]
 
     @property
     def paths(self) -> list[Path]:
@@ -66,7 +69,7 @@ class Recorder:
         self.hand_ids: set[int] = set()
         self._outputs, self._ledger, self._force = outputs, ledger, force
         self._files = ExitStack()
-        self._tables: list[_Table] = []
+        self._tables: list[_Table | ArrayCollector] = []
         self._video: Mp4Writer | None = None
         self._annotator = Annotator()
 
@@ -97,6 +100,9 @@ class Recorder:
     def _open(self) -> None:
         for path, writer in self._outputs.tables:
             self._tables.append(writer(self._files.enter_context(open_text(path, self._ledger))))
+        if npz := self._outputs.npz:
+            self._tables.append(arrays := ArrayCollector())
+            self._files.callback(lambda: write_file(npz, arrays.to_npz(), self._ledger))
         if path_to_video := self._outputs.render:
             video = open_video(path_to_video, self._ledger, self._force)
             self._video = self._files.enter_context(video)
