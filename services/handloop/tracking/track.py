@@ -24,7 +24,7 @@ class State(enum.Enum):
 
 @dataclass(eq=False)
 class Track:
-    """In working pixels, and on the session's own clock. Its follower writes all but the ID."""
+    """In working pixels, and on the session's own clock. Its follower writes it."""
 
     box: Boxes
     seen_s: float

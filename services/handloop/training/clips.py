@@ -33,6 +33,13 @@ class Truth:
             return True
         return None if covered(box, self.ignore).max(initial=0) >= IGNORED_SHARE else False
 
+    def without(self, box: Boxes) -> Truth:
+        """The labels, less the hand that a box is on."""
+        overlaps = ious(box, self.boxes)[0]
+        if overlaps.max(initial=0) < ON_HAND_IOU:
+            return self
+        return Truth(np.delete(self.boxes, overlaps.argmax(), axis=0), self.ignore, [])
+
 
 def training_clips(data: Path) -> list[Path]:
     """The even-numbered clips of `video/` and `nohands/`. The odd ones are kept for measuring."""

@@ -79,8 +79,9 @@ def labelled_tracks(
         scale, limit = (
             np.tile(x, 2) for x in (tracker.scene.previous.to_source, image.shape[1::-1])
         )
-        for hand in follower.hands:
-            on_hand = truth.is_on_hand((hand.track.box * scale).clip(0, limit))
+        for hand in sorted(follower.hands, key=lambda one: -one.track.belief):
+            box = (hand.track.box * scale).clip(0, limit)
+            on_hand, truth = truth.is_on_hand(box), truth.without(box)  # a second track is wrong
             if hand.features is not None and on_hand is not None:
                 yield hand.features, on_hand, 1.0 if has_hands(clip) else FALSE_ALARM_WEIGHT
 

@@ -9,17 +9,29 @@ import numpy as np
 
 from handloop.detection.sighting import Sighting, boxes_of, side_conflict
 from handloop.imaging.boxes import as_boxes, centre_and_size, covered, distances, overlap
-from handloop.tracking.hybrid.hand import PRESENT, FollowedHand
+from handloop.tracking.hybrid.hand import FAINT, FollowedHand
+from handloop.tracking.hybrid.judge import PRESENT
 from handloop.tracking.life.pairing import best_pairs
 from handloop.tracking.track import State
 
 GATE, LOST_GATE = 0.8, 1.5  # of `distances`
-BY_SCORE, BY_SIDE, BY_ID = 0.6, 1.0, 0.4  # the distance that each makes up for
+LOOSE = 0.3  # the drift from which the wider gate holds
+BY_DISTANCE, BY_SIDE = 2.5, 0.3
+ECHO_SCORE, ECHO_IOU = 0.5, 0.3
 FOUND_AGAIN = 0.3  # the least score that moves a lost hand to another place
-FAINT = 0.15  # and that moves a candidate at all
 ALIKE = 0.14  # hand sizes between two readings' landmarks, by axis
-NESTED, CROSSING_IOU = 0.75, 0.2
+NESTED, CROSSING_IOU, DOUBLE_IOU = 0.75, 0.2, 0.4
 SURE_READING = 0.8
+
+
+def distinct(proposals: Sequence[Sighting]) -> list[Sighting]:
+    """Without those that are a much weaker second box for a hand. They come best first."""
+    kept: list[Sighting] = []
+    for proposal in proposals:
+        stronger = (one for one in kept if proposal.score < ECHO_SCORE * one.score)
+        if not any(overlap(proposal.box, one.box) > ECHO_IOU for one in stronger):
+            kept.append(proposal)
+    return kept
 
 
 def assign(hands: Sequence[FollowedHand], proposals: Sequence[Sighting]) -> dict[int, int]:
@@ -29,15 +41,31 @@ def assign(hands: Sequence[FollowedHand], proposals: Sequence[Sighting]) -> dict
     apart = distances(as_boxes([hand.track.box for hand in hands]), boxes_of(proposals))
     costs = np.zeros(apart.shape)
     for row, (hand, own) in enumerate(zip(hands, apart.tolist(), strict=True)):
-        loose = hand.recovery is not None or hand.history.drift > 0.3
+        track, loose = hand.track, hand.recovery is not None or hand.history.drift > LOOSE
         for column, (proposal, distance) in enumerate(zip(proposals, own, strict=True)):
-            if hand.track.id is None and proposal.score < FAINT:
-                continue
-            if distance < (LOST_GATE if loose and proposal.score > FOUND_AGAIN else GATE):
-                conflict = side_conflict(hand.track.rightness, proposal.rightness)
-                gains = LOST_GATE + BY_SCORE * proposal.score + BY_ID * hand.track.belief
-                costs[row, column] = distance + BY_SIDE * conflict - gains
+            gate = LOST_GATE if loose and proposal.score > FOUND_AGAIN else GATE
+            if distance < gate and (track.id or proposal.score >= FAINT):
+                conflict = BY_SIDE * side_conflict(track.rightness, proposal.rightness)
+                # A product, so that the surest hand has first claim on the best proposal.
+                claim = (proposal.score + 0.2) * (0.3 + track.belief + bool(track.id))
+                costs[row, column] = -claim * math.exp(-BY_DISTANCE * (distance + conflict))
     return best_pairs(costs, costs < 0)
+
+
+def is_double(hand: FollowedHand, other: FollowedHand) -> bool:
+    """Whether two tracks follow one hand. Only a reading of each, or their sides, say otherwise."""
+    iou = overlap(hand.track.box, other.track.box)
+    if iou < CROSSING_IOU:
+        return False
+    if hand.track.id and other.track.id and hand.side_evidence * other.side_evidence < -1:
+        return False
+    if min(hand.history.presence, other.history.presence) > SURE_READING:
+        if same_hand(hand.pose, other.pose):
+            return True
+        if hand.side_evidence * other.side_evidence < 0:
+            return False
+    boxes = as_boxes([hand.track.box, other.track.box])
+    return iou > DOUBLE_IOU or covered(boxes, boxes)[[0, 1], [1, 0]].max() > NESTED
 
 
 def same_hand(first: Sighting, second: Sighting) -> bool:
@@ -51,7 +79,9 @@ def same_hand(first: Sighting, second: Sighting) -> bool:
 
 def is_part_of(proposal: Sighting, hands: Sequence[FollowedHand]) -> bool:
     """Whether it lies within a hand, as a finger does, or is a second box for one."""
-    boxes = as_boxes([hand.track.box for hand in hands if hand.track.reported and not hand.unseen])
+    boxes = as_boxes(
+        [hand.track.box for hand in hands if hand.track.reported and hand.history.seen]
+    )
     return bool((covered(proposal.box, boxes) > NESTED).any()) and proposal.score < 0.5
 
 
@@ -74,9 +104,9 @@ def true_owner(
     for other in hands:
         agrees = side_conflict(1 - other.track.rightness, reading.rightness) > 0.3
         near = distances(reading.box[None], other.track.box[None]).item() < LOST_GATE
-        if other.track.id and agrees and near:
-            if other.history.presence < PRESENT or same_hand(reading, other.pose):
-                return other
+        free = other.history.presence < PRESENT or same_hand(reading, other.pose)
+        if other.track.id and agrees and near and free:
+            return other
     return hand
 
 

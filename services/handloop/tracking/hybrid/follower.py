@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -20,15 +21,17 @@ from handloop.tracking.cues.maps import MOTION
 from handloop.tracking.cues.scene import Scene
 from handloop.tracking.hybrid.association import (
     assign,
+    distinct,
     is_crossing,
+    is_double,
     is_part_of,
     same_hand,
     share_sides,
     true_owner,
 )
 from handloop.tracking.hybrid.faces import Face, Faces
-from handloop.tracking.hybrid.hand import HOPELESS, PRESENT, FollowedHand
-from handloop.tracking.hybrid.judge import Judge
+from handloop.tracking.hybrid.hand import HOPELESS, FollowedHand
+from handloop.tracking.hybrid.judge import PRESENT, Judge
 from handloop.tracking.hybrid.learning import Learner
 from handloop.tracking.hybrid.outline import hand_contour
 from handloop.tracking.hybrid.search import SearchPlanner, sees
@@ -90,7 +93,7 @@ class HybridFollower:
         return degraded + ["detection"] * self._blind
 
     def astray(self) -> list[Track]:
-        return [h.track for h in self.hands if not (h.history.score and h.track.reported)]
+        return [hand.track for hand in self.hands if hand.astray]
 
     def stretch(self, factors: Floats) -> None:
         self._faces, self._planner, self._observed_s = Faces(), SearchPlanner(), -math.inf
@@ -161,7 +164,7 @@ class HybridFollower:
         self._faces.update(view, cutting.to_frame(found.faces), now_s)
         if view.right - view.left == frame.width:
             self._scene.cues.show_votes(view.cells_of(found.centre_map))
-        proposals = cutting.hands(found)
+        proposals = distinct(cutting.hands(found))
         pairs = assign(self.hands, proposals)
         for index, hand in enumerate(self.hands):
             if sees(view, frame, *centre_and_size(hand.track.box)) or (
@@ -232,6 +235,14 @@ class HybridFollower:
             if track.state is State.OBSERVED:
                 track.seen_s = now_s
             hand.prepare_flow(frame)
+        self._drop_doubles()
+
+    def _drop_doubles(self) -> None:
+        """Of two tracks on one hand the better stays, under the older ID."""
+        reported = [hand for hand in self.hands if hand.track.reported]
+        for better, worse in combinations(sorted(reported, key=lambda h: -h.track.belief), 2):
+            if better.track.reported and worse.track.reported and is_double(better, worse):
+                better.absorb(worse)
 
     def _state(self, hand: FollowedHand, frame: Frame, now_s: float) -> State:
         track = hand.track
@@ -246,7 +257,7 @@ class HybridFollower:
         if self._blind:
             held = track.reported and now_s - self._answered_s < BLIND_S
             return State.PREDICTED if held else State.ENDED
-        if track.belief >= REPORT and not hand.unseen:
+        if track.belief >= REPORT and hand.history.seen:
             return State.OBSERVED
         if hand.recovery and hand.recovery.held and now_s - track.seen_s < HELD_S:
             track.belief = max(track.belief, REPORT)
@@ -264,9 +275,9 @@ class HybridFollower:
         if not sure:
             self._learner.rest(now_s)
             self._observe(frame, now_s, OBSERVE_IDLE_S)
-        elif (hand := self._learner.next_teacher(sure, now_s - 0.2 * busy)) is not None:
+        elif teacher := self._learner.next_teacher(sure, now_s - 0.2 * busy):
             self._observe(frame, now_s, 0)
-            self._learner.learn_hand(frame, hand, now_s)
+            self._learner.learn_hand(frame, teacher, now_s)
 
     def _observe(self, frame: Frame, now_s: float, every_s: float) -> None:
         if (elapsed_s := now_s - self._observed_s) > every_s:

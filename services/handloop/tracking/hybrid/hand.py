@@ -12,7 +12,7 @@ from handloop.detection.sighting import Sighting
 from handloop.imaging.arrays import Boxes, Floats
 from handloop.imaging.boxes import centre_and_size, landmark_box, overlap
 from handloop.imaging.frame import Frame
-from handloop.tracking.hybrid.judge import History
+from handloop.tracking.hybrid.judge import PRESENT, History
 from handloop.tracking.hybrid.landmark_flow import LandmarkFlow
 from handloop.tracking.hybrid.recovery import COAST_S, CROSSING_S, Recovery
 from handloop.tracking.track import State, Track
@@ -20,10 +20,12 @@ from handloop.tracking.track import State, Track
 MOST_DRIFT, OLDEST_S = 0.11, 0.5  # after either, the hand is read again
 BY_MISFIT = 0.1  # the drift that a frame's misfit adds
 BROKEN = 0.2  # drift since either net saw the hand, at which flow has lost it
-PRESENT, AGREE_IOU = 0.5, 0.3
+AGREE_IOU = 0.3
+PART, WHOLE = 0.55, 0.8  # of a hand's usual score and area
 SAME_IOU, SAME_TURN = 0.45, 1.2  # a proposal further off than this questions the pose
 RETRY_S, MOST_RETRY_S = 0.06, 0.4  # after a failed reading; it doubles with each
 HALF_TRUST = 0.2  # the drift at which flow and a perfect proposal count alike
+FAINT = 0.15  # a proposal's score
 SURE, HOPELESS = 0.6, 0.15  # beliefs
 SIDE_MEMORY = 12.0  # sure readings: one wrong one cannot flip the side, nor a wrong start fix it
 VELOCITY_S = 0.04  # time constant
@@ -60,13 +62,13 @@ class FollowedHand:
         return self.track.belief < SURE and self.track.state is not State.MISSING
 
     @property
-    def unseen(self) -> bool:
-        """Whether both nets missed it when they last looked."""
-        return self.history.presence < PRESENT and not self.history.score
+    def astray(self) -> bool:
+        doubted = self.history.score < FAINT or self.history.presence < PRESENT
+        return not self.track.reported or (doubted and self.history.score < 2 * FAINT)
 
     @property
     def broken(self) -> bool:
-        return self.unseen and self.history.unchecked > BROKEN
+        return not self.history.seen and self.history.unchecked > BROKEN
 
     def refuted_at(self, now_s: float) -> bool:
         """Whether it is a candidate that a reading has just found to be no hand."""
@@ -89,10 +91,14 @@ class FollowedHand:
         """The search's opinion. It moves the hand as far as flow has lost its trust."""
         history = self.history
         if proposal is None:
-            history.score = history.fit = 0.0
+            history.score, history.fit, history.supported = 0.0, 0.0, False
             return
         self.proposal, history.score, history.proposed_s = proposal, proposal.score, now_s
         history.fit = overlap(proposal.box, self.pose.box)
+        size = centre_and_size(proposal.box)[2]
+        history.supported = not self.track.id or history.is_usual(proposal.score, size, PART)
+        if not history.supported:  # a sleeve, or what still shows of a hand that is being hidden
+            return
         self._add_side(proposal.rightness, proposal.score)
         if self._flow is None or history.fit < AGREE_IOU:
             trust = 1.0 if self._flow is None or self._failures else 0.0
@@ -116,7 +122,7 @@ class FollowedHand:
         if self._failures:
             chance = self.proposal is not None or self.recovery is None
             return float(chance and waited_s >= self._retry_s())
-        questioned = not history.score or self._questioned()
+        questioned = not history.supported or self._questioned()
         return max(history.drift / MOST_DRIFT, waited_s / OLDEST_S) * (3 if questioned else 1)
 
     def guess(self) -> Sighting:
@@ -153,6 +159,13 @@ class FollowedHand:
         # The net often takes a hand that is cut off for the other one.
         self._add_side(reading.rightness, reading.score * frame.share_in_view(reading.box) ** 4)
 
+    def absorb(self, double: FollowedHand) -> None:
+        """End another track of this hand, and take its ID if that is the older."""
+        own, other = self.track, double.track
+        if other.id and (own.id is None or other.id < own.id):
+            own.id, self.side_evidence = other.id, double.side_evidence
+        other.id, other.state = None, State.ENDED
+
     def lose(self, crossing: bool, rng: np.random.Generator, now_s: float) -> None:
         """Flow has clung to what hid the hand, so go back to where it was last seen whole."""
         self.pose, velocity, seen_s = self._last_whole
@@ -172,10 +185,10 @@ class FollowedHand:
         track.landmarks, track.solid = self.pose.landmarks, self.pose.solid
         track.arm = math.remainder(self.pose.angle + self.arm_turn, math.tau)
         track.rightness = 0.5 + self.side_evidence / (2 * SIDE_MEMORY)
-        seen = history.read_s == now_s or (self.proposal is not None and history.score > 0.4)
-        if (seen and size > 0.85 * history.size and not crossing) or self._last_whole[
-            0
-        ].landmarks is None:
+        fresh = history.read_s == now_s or self.proposal is not None
+        if (
+            fresh and history.is_usual(history.score, size, WHOLE) and not crossing
+        ) or self._last_whole[0].landmarks is None:
             self._last_whole = self.pose, track.velocity, now_s
 
     def prepare_flow(self, frame: Frame) -> None:

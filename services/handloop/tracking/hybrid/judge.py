@@ -11,7 +11,8 @@ from handloop.imaging.compiler import kernel
 from handloop.models.store import Model
 
 RECENT_S, LONG_S = 0.15, 1.0  # time constants
-FEATURES = 22
+PRESENT = 0.5  # the landmark net's score from which a reading counts
+FEATURES = 24
 
 
 @dataclass
@@ -25,6 +26,8 @@ class History:
     born_s: float
     fit: float = 1.0
     """The IoU of that proposal with the track's box."""
+    supported: bool = True
+    """Whether that proposal was of the whole hand, by its score and size."""
     presence: float = 0.5
     """The landmark net's score in its last reading; 0 if it read something else."""
     read_s: float = -math.inf
@@ -43,6 +46,16 @@ class History:
         self._recent_score = self._long_score = self.score
         self._recent_presence = self._long_presence = self.presence
         self._speed = self._growth = 0.0
+        self._seen_s = self.born_s
+
+    @property
+    def seen(self) -> bool:
+        """Whether either net saw the hand when it last looked."""
+        return self.supported or self.presence >= PRESENT
+
+    def is_usual(self, score: float, size: float, share: float) -> bool:
+        """Whether a proposal has this share of the usual score and area."""
+        return score >= share * self._long_score and size * size >= share * self.size**2
 
     def age(self, size: float, speed: float, elapsed_s: float, now_s: float) -> None:
         """Move the running means on by one frame."""
@@ -51,7 +64,8 @@ class History:
         long = max(1 - math.exp(-elapsed_s / LONG_S), young)
         self._recent_score += recent * (self.score - self._recent_score)
         self._recent_presence += recent * (self.presence - self._recent_presence)
-        if self.score or self.presence > 0.5:
+        if self.seen:
+            self._seen_s = now_s
             self._long_score += long * (self.score - self._long_score)
             self._long_presence += long * (self.presence - self._long_presence)
             self._speed += recent * (speed - self._speed)
@@ -78,6 +92,8 @@ class History:
             math.sqrt(min(self._speed / 5, 2)),
             min(abs(self._growth), 1),
             self.cover,
+            float(self.seen),
+            math.sqrt(min(now_s - self._seen_s, 1)),
         ]
 
 
