@@ -29,7 +29,7 @@ class Trouble:
         self._degrees = random.uniform(0, 360) if "turned" in kinds else random.gauss(0, 5)
         self._swing, self._hz = random.uniform(0.03, 0.1), random.uniform(0.7, 2)
         self._light, self._noise = random.uniform(0.12, 0.4), random.uniform(2, 5)
-        self._bar = random.uniform(0.1, 0.3), random.uniform(0.2, 0.8) * random.choice((-1, 1))
+        self._bar = random.uniform(0.1, 0.35), random.uniform(0.2, 0.8) * random.choice((-1, 1))
         self._bar_start, self._bar_colour = random.random(), [random.randrange(200) for _ in "bgr"]
 
     def apply(self, image: Image, time_s: float, truth: Truth | None) -> tuple[Image, Truth | None]:

@@ -19,7 +19,7 @@ STRIDE = 8
 """Pixels to a cell of the centre map."""
 MID_GREY = 114
 SAME_HAND_IOU = 0.45  # low enough to gather one hand's cells, high enough to part crossed hands
-SAME_HAND_COVERED = 0.85
+SAME_HAND_COVERED, PART_SCORE = 0.85, 0.7  # what lies within a hand and scores less is a finger
 VOTE_FLOOR = 0.1  # cells down to this score help to place a box, whatever score is asked for
 FACE, FACE_SCORE = 8, 0.4  # the channel of a face's score, and the least that counts
 
@@ -117,7 +117,8 @@ def _merge(cells: Floats, voters: Ints, min_score: float, hands: Floats) -> int:
             if width > 0 and height > 0:
                 shared, other = width * height, (hand[3] - hand[1]) * (hand[4] - hand[2])
                 iou = shared / (area + other - shared)
-                nested = nested or shared > SAME_HAND_COVERED * min(area, other)
+                if score < PART_SCORE * hand[0]:
+                    nested = nested or shared > SAME_HAND_COVERED * min(area, other)
                 if iou > best_iou:
                     owner, best_iou = index, iou
         if owner == count:

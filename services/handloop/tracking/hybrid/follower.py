@@ -17,7 +17,7 @@ from handloop.imaging.arrays import Floats
 from handloop.imaging.boxes import as_boxes, centre_and_size, overlap
 from handloop.imaging.frame import Frame
 from handloop.tracking.clock import Clock
-from handloop.tracking.cues.maps import MOTION
+from handloop.tracking.cues.maps import FOREGROUND, MOTION
 from handloop.tracking.cues.scene import Scene
 from handloop.tracking.hybrid.association import (
     assign,
@@ -34,14 +34,17 @@ from handloop.tracking.hybrid.hand import HOPELESS, FollowedHand
 from handloop.tracking.hybrid.judge import PRESENT, Judge
 from handloop.tracking.hybrid.learning import Learner
 from handloop.tracking.hybrid.outline import hand_contour
-from handloop.tracking.hybrid.search import SearchPlanner, sees
+from handloop.tracking.hybrid.recovery import Cause, Recovery
+from handloop.tracking.hybrid.search import SearchPlanner, holds, sees
 from handloop.tracking.settings import Settings
 from handloop.tracking.stopwatch import Stopwatch
 from handloop.tracking.track import State, Track
 
-WORTH_READING = 0.28  # a new proposal's score, times its leaf prior
+WORTH_READING = 0.28  # a new proposal's score
+KNOWN_FALSE = 0.4  # a leaf prior
 WORTH_KEEPING = 0.2  # and a candidate's
 CLEAR = 0.6  # a proposal this good is read whatever the priors say
+LARGEST = 2.0  # face sizes; a hand that is nearer the camera than that must be clear
 READINGS, HANDS_PER_READING = 2, 3  # in one frame, and one more for every three tracks
 CONFIRM, REPORT, TEACH = 0.55, 0.3, 0.75  # beliefs
 MISSING_S, CANDIDATE_S, BLIND_S = 0.8, 0.35, 3.0
@@ -119,7 +122,7 @@ class HybridFollower:
         hand.carry(frame, 1)
         self._learner.learn_hand(frame, hand, 0)
         self._learner.learn_refuted(frame, box)
-        hand.lose(False, self._rng, 0)
+        hand.recovery = Recovery(Cause.BLURRED, box, hand.track.velocity, self._rng)
         self._recover(frame, clock)
 
     def _features(self, hand: FollowedHand, frame: Frame, now_s: float) -> Floats:
@@ -141,16 +144,16 @@ class HybridFollower:
         if not (lost and self._settings.use_recovery):
             return []
         self._observe(frame, clock.now_s, OBSERVE_S / 2)
-        for hand, recovery in lost:
-            recovery.crossing = is_crossing(hand, self.hands)
-        regions = as_boxes([recovery.box for _, recovery in lost if recovery.wants_flow])
+        regions = as_boxes(
+            [recovery.box for _, recovery in lost if recovery.cause is Cause.BLURRED]
+        )
         wanted = len(regions) and self._scene.previous and self._settings.use_flow
         flow = self._scene.flow(frame, regions) if wanted else None
         for hand, recovery in lost:
             own = hand.track.surroundings
             recovery.step(self._scene, frame, flow, own, self._settings, clock.step_s)
             hand.move_to(recovery.box)
-            hand.track.velocity, hand.history.cover = recovery.velocity, recovery.cover
+            hand.track.velocity = recovery.velocity
         return ["flow"] if wanted and flow is None else []
 
     def _search(self, frame: Frame, view: View, now_s: float) -> None:
@@ -179,7 +182,10 @@ class HybridFollower:
         if proposal.score < WORTH_READING or is_part_of(proposal, self.hands):
             return False
         x, y, size = centre_and_size(proposal.box)
-        return sees(view, frame, x, y, max(0.8 * size, 21 / view.zoom))
+        face = self._faces.owner(x, y)
+        if face and size > LARGEST * face.size and proposal.score < CLEAR:
+            return False
+        return holds(view, frame, x, y, 0.8 * size)
 
     def _read(self, frame: Frame, now_s: float) -> int:
         """Read the hands that need it most. The others can wait for the next frame."""
@@ -211,7 +217,7 @@ class HybridFollower:
         score = hand.history.score
         if score >= CLEAR or hand.worth_watching:
             return False
-        return score * self._learner.prior(frame, hand.track.box) < WORTH_READING
+        return self._learner.prior(frame, hand.track.box) < KNOWN_FALSE
 
     def _judge(self, frame: Frame, clock: Clock) -> None:
         now_s, people = clock.now_s, defaultdict[Face | None, list[FollowedHand]](list)
@@ -283,5 +289,6 @@ class HybridFollower:
         if (elapsed_s := now_s - self._observed_s) > every_s:
             hands = as_boxes([track.box for track in self.tracks if track.id])
             self._scene.observe(frame, hands, min(elapsed_s, 1))
-            self._planner.note_motion(self._scene.cues.maps[MOTION])
+            maps = self._scene.cues.maps
+            self._planner.note(maps[MOTION], 1 - maps[FOREGROUND])
             self._observed_s = now_s

@@ -14,20 +14,24 @@ from handloop.imaging.boxes import centre_and_size, landmark_box, overlap
 from handloop.imaging.frame import Frame
 from handloop.tracking.hybrid.judge import PRESENT, History
 from handloop.tracking.hybrid.landmark_flow import LandmarkFlow
-from handloop.tracking.hybrid.recovery import COAST_S, CROSSING_S, Recovery
+from handloop.tracking.hybrid.recovery import Cause, Recovery
 from handloop.tracking.track import State, Track
 
-MOST_DRIFT, OLDEST_S = 0.11, 0.5  # after either, the hand is read again
+MOST_DRIFT, OLDEST_S = 0.14, 0.5  # after either, the hand is read again
+PATIENCE_S, IMPATIENT = 0.05, 6.0  # after that time, up to that many times less drift is allowed
+NOISE = 0.015  # the drift in a frame that a still hand shows too
 BY_MISFIT = 0.1  # the drift that a frame's misfit adds
 BROKEN = 0.2  # drift since either net saw the hand, at which flow has lost it
 AGREE_IOU = 0.3
-PART, WHOLE = 0.55, 0.8  # of a hand's usual score and area
+PART, WHOLE = 0.55, 0.85  # of a hand's usual score and area, and of its recent width and height
 SAME_IOU, SAME_TURN = 0.45, 1.2  # a proposal further off than this questions the pose
 RETRY_S, MOST_RETRY_S = 0.06, 0.4  # after a failed reading; it doubles with each
 HALF_TRUST = 0.2  # the drift at which flow and a perfect proposal count alike
 FAINT = 0.15  # a proposal's score
 SURE, HOPELESS = 0.6, 0.15  # beliefs
 SIDE_MEMORY = 12.0  # sure readings: one wrong one cannot flip the side, nor a wrong start fix it
+STEADY, REWIND_S = 2.5, 0.5  # hand sizes a second
+EXTENT_S, CLEAR, CLEAR_MISFIT = 0.5, 0.85, 0.5
 VELOCITY_S = 0.04  # time constant
 
 
@@ -44,13 +48,14 @@ class FollowedHand:
         """What it was last judged by."""
         self.recovery: Recovery | None = None
         """Set while the hand is lost."""
-        self.searched_s, self.skin, self.learned_s = now_s, 0.0, -math.inf
+        self.searched_s, self.learned_s = now_s, -math.inf
         self.side_evidence = 0.0
         self.arm_turn = math.pi
         """From the direction of the fingers to that of the elbow."""
         self._flow: LandmarkFlow | None = None
         self._asked_s, self._asked_score, self._failures = -math.inf, 0.0, 0
         self._last_whole = proposal, self.track.velocity, now_s
+        self._extent = proposal.box[2:] - proposal.box[:2]
         self._add_side(proposal.rightness, proposal.score)
 
     @property
@@ -80,7 +85,7 @@ class FollowedHand:
         track, history = self.track, self.history
         expected = track.velocity * np.float32(0.8 * elapsed_s)
         moved = self._flow.carry(frame, self.pose.landmarks, self.pose.box, expected)
-        history.misfit, doubt = moved.misfit, moved.bend + BY_MISFIT * moved.misfit
+        history.misfit, doubt = moved.misfit, max(0.0, moved.bend + BY_MISFIT * moved.misfit - NOISE)
         history.drift, history.unchecked = history.drift + doubt, history.unchecked + doubt
         share = 1 - math.exp(-elapsed_s / VELOCITY_S)
         track.velocity = track.velocity * (1 - share) + moved.shift * (share / elapsed_s)
@@ -103,9 +108,10 @@ class FollowedHand:
         if self._flow is None or history.fit < AGREE_IOU:
             trust = 1.0 if self._flow is None or self._failures else 0.0
         else:
-            trust = history.drift / (history.drift + HALF_TRUST * (2 - 1.8 * proposal.score))
+            error = HALF_TRUST * (2 - 1.8 * proposal.score)
+            trust = history.drift**2 / (history.drift**2 + error**2)
         if trust:
-            self.recovery, history.unchecked, history.cover = None, 0.0, 0.0
+            self.recovery, history.hidden = None, False
             self.move_to(self.pose.box + np.float32(trust) * (proposal.box - self.pose.box))
 
     def move_to(self, box: Boxes) -> None:
@@ -123,7 +129,8 @@ class FollowedHand:
             chance = self.proposal is not None or self.recovery is None
             return float(chance and waited_s >= self._retry_s())
         questioned = not history.supported or self._questioned()
-        return max(history.drift / MOST_DRIFT, waited_s / OLDEST_S) * (3 if questioned else 1)
+        by_drift = history.drift / MOST_DRIFT * min(max(waited_s / PATIENCE_S, 1) ** 2, IMPATIENT)
+        return max(by_drift, waited_s / OLDEST_S) * (3 if questioned else 1)
 
     def guess(self) -> Sighting:
         """How to frame a reading. By its own landmarks, the net can keep a wrong pose for ever."""
@@ -154,7 +161,7 @@ class FollowedHand:
         """Unless its own landmarks framed a reading, it is rough, and the next will be better."""
         history = self.history
         self.pose, self.track.box, self.recovery, self._flow = reading, reading.box, None, None
-        self._failures, history.read_s, history.unchecked, history.cover = 0, now_s, 0.0, 0.0
+        self._failures, history.read_s, history.hidden = 0, now_s, False
         history.presence, history.drift = reading.score, 0.7 * MOST_DRIFT
         # The net often takes a hand that is cut off for the other one.
         self._add_side(reading.rightness, reading.score * frame.share_in_view(reading.box) ** 4)
@@ -167,14 +174,20 @@ class FollowedHand:
         other.id, other.state = None, State.ENDED
 
     def lose(self, crossing: bool, rng: np.random.Generator, now_s: float) -> None:
-        """Flow has clung to what hid the hand, so go back to where it was last seen whole."""
-        self.pose, velocity, seen_s = self._last_whole
-        coast_s = CROSSING_S if crossing else COAST_S
-        kept = math.exp(-(now_s - seen_s) / coast_s)
-        move: Floats = velocity * np.float32(coast_s * (1 - kept))
-        self.move_to(self.pose.box + np.concatenate([move, move]))
-        self.recovery = Recovery(self.pose.box, velocity * np.float32(kept), self.skin, rng)
+        """A slow hand that vanishes is behind something, and a fast one is a blur."""
+        pose, velocity, whole_s = self._last_whole
+        fast = math.hypot(*velocity.tolist()) > STEADY * self.history.size
+        cause = Cause.CROSSED if crossing else Cause.BLURRED if fast else Cause.HIDDEN
+        if cause is Cause.BLURRED or now_s - whole_s > REWIND_S:
+            velocity = self.track.velocity
+        else:  # flow has clung to what covers it
+            kept = math.exp(-(now_s - whole_s) / cause.value)
+            move: Floats = velocity * np.float32(cause.value * (1 - kept))
+            self.pose, velocity = pose, velocity * np.float32(kept)
+            self.move_to(pose.box + np.concatenate([move, move]))
+        self.recovery = Recovery(cause, self.pose.box, velocity, rng)
         self._flow, self.history.misfit, self._failures = None, 0.0, max(self._failures, 1)
+        self.history.hidden = cause is Cause.HIDDEN
 
     def finish(self, crossing: bool, elapsed_s: float, now_s: float) -> None:
         """End the frame: bring the track and its history up to date."""
@@ -185,10 +198,14 @@ class FollowedHand:
         track.landmarks, track.solid = self.pose.landmarks, self.pose.solid
         track.arm = math.remainder(self.pose.angle + self.arm_turn, math.tau)
         track.rightness = 0.5 + self.side_evidence / (2 * SIDE_MEMORY)
-        fresh = history.read_s == now_s or self.proposal is not None
-        if (
-            fresh and history.is_usual(history.score, size, WHOLE) and not crossing
-        ) or self._last_whole[0].landmarks is None:
+        # Going behind something, a hand gets narrower from one frame to the next.
+        extent = track.box[2:] - track.box[:2]
+        narrower = min((extent / self._extent).tolist()) < WHOLE
+        self._extent = np.maximum(extent, self._extent * math.exp(-elapsed_s / EXTENT_S))
+        clear = history.presence > CLEAR or (history.supported and self.proposal is not None)
+        clear &= history.misfit < CLEAR_MISFIT or history.read_s == now_s or bool(self.proposal)
+        if (clear and not (narrower or crossing)) or self._last_whole[0].landmarks is None:
+            history.unchecked = 0.0
             self._last_whole = self.pose, track.velocity, now_s
 
     def prepare_flow(self, frame: Frame) -> None:

@@ -35,12 +35,12 @@ class History:
     drift: float = 0.0
     """How far flow may have led the landmarks astray since."""
     unchecked: float = 0.0
-    """The same, since either net last saw the hand."""
+    """The same, since the hand was last seen whole."""
     misfit: float = 0.0
     travel: float = 0.0
     """The farthest that it has been from where it began."""
-    cover: float = 0.0
-    """While it is lost: how much of its usual skin is gone from its box."""
+    hidden: bool = False
+    """Whether it is taken to be behind something."""
 
     def __post_init__(self) -> None:
         self._recent_score = self._long_score = self.score
@@ -91,7 +91,7 @@ class History:
             min(self.travel, 1),
             math.sqrt(min(self._speed / 5, 2)),
             min(abs(self._growth), 1),
-            self.cover,
+            float(self.hidden),
             float(self.seen),
             math.sqrt(min(now_s - self._seen_s, 1)),
         ]

@@ -25,7 +25,7 @@ from handloop.tracking.settings import Settings
 HAND_EVERY_S = 0.28
 LEAVES_EVERY_S = 1.0
 PATCHES = 24
-REFUTED_S = 0.4  # the time that a refuted reading counts for in the leaf priors
+REFUTED_S = 0.15  # the time that a refuted reading counts for in the leaf priors
 TRAVELLED = 0.5  # hand sizes. A poster's hand never moves, and so never teaches what a hand is.
 
 
@@ -45,7 +45,6 @@ class Learner:
         scene, settings, track = self._scene, self._settings, hand.track
         assert track.landmarks is not None
         window, hand.learned_s = scene.window(frame, track.box, 0), now_s
-        hand.skin = max(window.skin_inside, 0.8 * hand.skin)
         if settings.use_colour_learning:
             sample = window.cells, hand_mask(track.landmarks, window)
             scene.colours.learn([sample], min(now_s - self._colours_s, HAND_EVERY_S))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 import math
 
 import numpy as np
@@ -17,30 +18,31 @@ from handloop.tracking.particles.shift import UNMEASURED, flow_shift
 from handloop.tracking.settings import Settings
 from handloop_types import FlowField
 
-COAST_S = 0.12  # time constant with which a hand that is not seen is taken to slow down
-CROSSING_S = 1.0  # the same behind another hand
-COVERED = 0.5  # with this much of its skin gone, the box shows something in front of the hand
 BLOB_SIGMA = 0.5
+
+
+class Cause(enum.Enum):
+    """Why a hand was lost. The value is the time constant with which it is taken to slow down."""
+
+    BLURRED = 0.15
+    HIDDEN = 0.05
+    CROSSED = 1.0
+    """It is behind another hand."""
 
 
 class Recovery:
     """The search for one lost hand.
 
     Attributes:
-        cover: The share of the hand's usual skin that its box now lacks.
-        crossing: Whether it lies on another hand, whose colour and flow would carry it off.
         held: Whether it is hidden, and its context says that it is still there.
     """
 
-    def __init__(self, box: Boxes, velocity: Floats, skin: float, rng: np.random.Generator) -> None:
-        self._filter, self._extent, self._skin = ParticleFilter(box, rng), extents(box), skin
-        self._filter.velocity = velocity
-        self.box, self.velocity, self.cover = box, velocity, 0.0
-        self.crossing = self.held = False
-
-    @property
-    def wants_flow(self) -> bool:
-        return self.cover < COVERED and not self.crossing
+    def __init__(
+        self, cause: Cause, box: Boxes, velocity: Floats, rng: np.random.Generator
+    ) -> None:
+        self._filter, self._extent = ParticleFilter(box, rng), extents(box)
+        self.cause, self.box, self.held = cause, box, False
+        self.velocity = self._filter.velocity = velocity
 
     def step(
         self,
@@ -51,33 +53,17 @@ class Recovery:
         settings: Settings,
         elapsed_s: float,
     ) -> None:
-        """Colour and flow lead a hand that is in the open, and context one that is hidden."""
-        self._filter.coast(math.exp(-elapsed_s / (CROSSING_S if self.crossing else COAST_S)))
+        """Colour and sparse flow lead a blurred hand. They would follow what covers any other."""
+        self._filter.coast(math.exp(-elapsed_s / self.cause.value))
         move = self._filter.velocity * np.float32(elapsed_s)
         expected, size = self.box + np.concatenate([move, move]), float(sizes(self.box))
-        window = scene.window(frame, expected, math.hypot(*self.velocity.tolist()) / size)
-        self.cover = max(0.0, 1 - window.skin_inside / (self._skin + 0.02))
-        hidden = not self.wants_flow
-        shift = None if hidden or flow is None else flow_shift(flow, self.box)
-        hint = None
-        whole = frame.share_in_view(expected) > 0.98  # an arm at the edge holds no hand
-        if hidden and whole and settings.use_context and not self.crossing:
-            hint = scene.context.look(own, Place(centres(expected), size))
-        self.held = hint is not None
-        if hidden and not hint:
-            self._filter.restart(expected)
-        else:
-            evidence = Evidence(
-                window,
-                UNKNOWN if hidden else BLOB_SIGMA,
-                settings.use_mean_shift and not hidden,
-                *(shift or UNMEASURED),
-                expected,
-                UNKNOWN,
-                *((hint.centre, hint.error) if hint else UNMEASURED),
-            )
-            self._filter.step(evidence, elapsed_s)
-        self.box, self.velocity = (
-            around(centres(self._filter.box), self._extent),
-            self._filter.velocity,
-        )
+        if self.cause is Cause.BLURRED:
+            window = scene.window(frame, expected, math.hypot(*self.velocity.tolist()) / size)
+            shift = (flow and flow_shift(flow, self.box)) or UNMEASURED
+            colour = window, BLOB_SIGMA, settings.use_mean_shift
+            self._filter.step(Evidence(*colour, *shift, expected, UNKNOWN, *UNMEASURED), elapsed_s)
+            expected = around(centres(self._filter.box), self._extent)
+        elif self.cause is Cause.HIDDEN and settings.use_context:
+            whole = frame.share_in_view(expected) > 0.98  # an arm at the edge holds no hand
+            self.held = whole and bool(scene.context.look(own, Place(centres(expected), size)))
+        self.box, self.velocity = expected, self._filter.velocity

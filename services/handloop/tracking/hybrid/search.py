@@ -17,10 +17,10 @@ from handloop.tracking.hybrid.hand import FollowedHand
 
 # Seconds between searches: for a hand in doubt, for a hand, for a person, and for anything else.
 DOUBT_S, HAND_S, PERSON_S, ELSEWHERE_S = 0.03, 0.095, 0.095, 0.19
-EXPLORE_S, EXPLORE_ZOOM = 0.25, 2.4
-SMALLEST_PX, WANTED_PX = 20.0, 32.0  # a hand or face in the net's pixels
+EXPLORE_S, EXPLORE_ZOOM = 0.5, 2.4  # that time is shared out if the frame has more pixels
+SMALLEST_PX, WANTED_PX = 26.0, 38.0  # a hand or face in the net's pixels
 MOST_ZOOM = 1.6  # of the source's pixels
-CURIOSITY = 0.02  # what a place that does not move counts for beside one that does
+BY_SKIN, CURIOSITY = 0.3, 0.005  # what skin, and any place at all, count for beside motion
 BACKLOG = 4  # this many searches that are due bring a further one in the frame
 
 
@@ -29,10 +29,11 @@ class SearchPlanner:
         self._whole_s = self._explored_s = -math.inf
         self._interest: FloatImage | None = None
 
-    def note_motion(self, motion: FloatImage) -> None:
+    def note(self, motion: FloatImage, skin: FloatImage) -> None:
+        """Take in coarse maps, from 0 to 1, of where a hand that has not been found may be."""
         if self._interest is None:
             self._interest = np.zeros_like(motion)
-        self._interest += motion * motion + np.float32(CURIOSITY)
+        self._interest += motion * motion + np.float32(BY_SKIN) * skin + np.float32(CURIOSITY)
 
     def plan(
         self, frame: Frame, hands: Sequence[FollowedHand], faces: Sequence[Face], now_s: float
@@ -46,7 +47,8 @@ class SearchPlanner:
         ]
         subjects += [(face, face.x, face.y + face.size, face.size, PERSON_S) for face in faces]
         closest = MOST_ZOOM * float(frame.to_source[0])
-        near = any(size * whole.zoom >= SMALLEST_PX for *_, size, _ in subjects)
+        near = any(face.size * whole.zoom >= SMALLEST_PX for face in faces)
+        explore_s = EXPLORE_S * (4 if near else 1) * whole.zoom / float(frame.to_source[0])
         views: list[View] = []
         while True:
             due = [((now_s - self._whole_s) / (ELSEWHERE_S if subjects else PERSON_S), whole)]
@@ -55,7 +57,7 @@ class SearchPlanner:
                     zoom = min(WANTED_PX / size, closest)
                     far = size * whole.zoom < SMALLEST_PX and zoom > whole.zoom
                     due.append((overdue, View.around(frame, x, y, zoom) if far else whole))
-            exploring = (now_s - self._explored_s) / (EXPLORE_S * (4 if near else 1))
+            exploring = (now_s - self._explored_s) / explore_s
             overdue, view = max(due, key=lambda pair: pair[0])
             if views and sum(pair[0] >= 1 and pair[1] is not whole for pair in due) < BACKLOG:
                 return views
@@ -90,8 +92,11 @@ class SearchPlanner:
 def sees(view: View, frame: Frame, x: float, y: float, size: float) -> bool:
     """Whether a view shows all of something, at a size at which the net should find it."""
     wanted = min(SMALLEST_PX / size, MOST_ZOOM * float(frame.to_source[0]))
-    if view.zoom < wanted:
-        return False
+    return view.zoom >= wanted and holds(view, frame, x, y, size)
+
+
+def holds(view: View, frame: Frame, x: float, y: float, size: float) -> bool:
+    """Whether no edge of the view cuts through something, unless that is the frame's own."""
     return (
         view.left <= max(x - size / 2, 0)
         and view.top <= max(y - size / 2, 0)

@@ -27,13 +27,13 @@ MIN_TILE_PX = 64
 MAX_ZOOM = 4.0
 FALSE_ALARMS_KEPT = 2000
 # Shares of the tiles; the rest are centred on a hand.
-FALSE_ALARM_SHARE, FACE_SHARE, EMPTY_SHARE = 0.1, 0.08, 0.03
+FALSE_ALARM_SHARE, FACE_SHARE, EMPTY_SHARE = 0.12, 0.09, 0.03
 # Further shares in the biggest crops: any part of any photo, and one large hand. With many
 # more large hands, or all in the middle, the net takes any cell far from a border for one.
 ANYWHERE_SHARE, LARGE_SHARE = 0.25, 0.22
 BIGGEST_PX = 256
-SEARCH_SCALES = (0.3, 2.5)  # of a photo, which covers the sizes at which a search meets things
-FACE_SIZES_PX = (20, 200)
+SEARCH_SCALES = (0.12, 2.5)  # of a photo, which covers the sizes at which a search meets things
+FACE_SIZES_PX = (10, 200)
 GLOVE_ODDS, SMEAR_ODDS, SWAPPED_ODDS = 0.08, 0.07, 0.05
 LARGE_SOURCE_PX = 50  # a smaller hand has too little detail to be shown large
 

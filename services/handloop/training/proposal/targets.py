@@ -23,7 +23,7 @@ CORE_SHARE, MIN_CORE_PX, MAX_CORE_PX = 0.15, 5.7, 14.0
 FADE = 0.7  # the further distance, in cores, over which the target falls to nothing
 BOX_WEIGHT, ANGLE_WEIGHT, SIDE_WEIGHT, LANDMARK_WEIGHT = 2.0, 0.6, 0.25, 1.5
 FACE_WEIGHT = 0.25  # faces are easy, and the net's few weights should go to hands
-FALSE_ALARM_LOGIT = -0.7
+FALSE_ALARM_LOGIT = -0.9
 # Channels of the targets. Faces have the first four kinds only.
 NEARNESS, COUNTS, BOX, SHARE = 0, 1, slice(2, 6), 6
 CLEAR, DIRECTION, RIGHT, LANDMARKS = 7, slice(8, 10), 10, slice(11, 53)
