@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from functools import cached_property
 
 import cv2
 import numpy as np
@@ -29,7 +28,7 @@ def as_bgr(image: object) -> Image:
 def resized(image: Image, scale: float) -> Image:
     """Scale a picture at a cost that depends on the result's size, not the picture's."""
     height, width = image.shape[:2]
-    size = max(1, round(width * scale)), max(1, round(height * scale))
+    size = _scaled_size(image, scale)
     if size == (width, height):
         return image
     if scale > 0.5:
@@ -47,33 +46,55 @@ def working_scale(image: Image, pixels: int = WORKING_PIXELS) -> float:
 
 
 class Frame:
-    """A picture at working size. Each derived image is computed once, when first asked for.
+    """A picture, and its copy at working size, in whose pixels every stage measures.
+
+    Args:
+        lazy: Make that copy only if it is asked for, which must be while `source` is good.
 
     Attributes:
         source: The picture as given, in BGR. It may be the caller's own buffer, so it is good
             only until the call that was given it returns.
-        image: The working-size copy. Every stage measures in its pixels.
-        gains: What the channels of `image` were multiplied by, if asked to `relight` it.
+        gains: What the channels of `image` are multiplied by, if asked to `relight` it.
         to_source: (2,) factors from working x, y to the source's.
     """
 
-    def __init__(self, image: object, scale: float | None = None, relight: bool = False) -> None:
+    def __init__(
+        self, image: object, scale: float | None = None, relight: bool = False, lazy: bool = False
+    ) -> None:
         self.source = as_bgr(image)
-        working = resized(self.source, working_scale(self.source) if scale is None else scale)
-        self.gains = light_gains(working) if relight else UNCHANGED
-        working = relit(working, self.gains)
-        self.image: Image = working.copy() if working is self.source else working
-        self.height, self.width = self.image.shape[:2]
+        self._scale = working_scale(self.source) if scale is None else scale
+        self.gains = light_gains(self.source) if relight else UNCHANGED
+        self.width, self.height = _scaled_size(self.source, self._scale)
         source_height, source_width = self.source.shape[:2]
         self.to_source = np.array(
             [source_width / self.width, source_height / self.height], np.float32
         )
+        self._image = None if lazy else self._shrunk()
+
+    @property
+    def image(self) -> Image:
+        if self._image is None:
+            self._image = self._shrunk()
+        return self._image
+
+    @property
+    def has_image(self) -> bool:
+        return self._image is not None
 
     def share_in_view(self, box: Boxes) -> float:
         """How much of a box lies in the picture."""
         x0, y0, x1, y1 = box.tolist()
         width, height = min(x1, self.width) - max(x0, 0), min(y1, self.height) - max(y0, 0)
         return width * height / ((x1 - x0) * (y1 - y0)) if min(width, height) > 0 else 0.0
+
+    def colour_at(self, x: float, y: float, reach: float) -> tuple[float, ...]:
+        """The mean relit BGR round a point, which is first brought into the picture."""
+        across, down = self.to_source.tolist()
+        x, y = min(max(x, 0), self.width - 1) * across, min(max(y, 0), self.height - 1) * down
+        near = min(reach * across, 12)
+        rows = slice(max(int(y - near), 0), int(y + near) + 1)
+        mean = cv2.mean(self.source[rows, max(int(x - near), 0) : int(x + near) + 1])
+        return tuple(min(255, m * g) for m, g in zip(mean, self.gains.tolist(), strict=False))
 
     def crop(
         self, centre: Floats, side: float, pixels: int, up: float = UP, smooth: bool = True
@@ -83,6 +104,10 @@ class Frame:
         cut = crop(self.source, centre * factors, side * float(factors[0]), pixels, up, smooth)
         return Crop(cut.image, cut.origin / factors, cut.axes / factors)
 
-    @cached_property
-    def grey(self) -> Image:
-        return cv2.cvtColor(self.image, cv2.COLOR_BGR2GRAY)
+    def _shrunk(self) -> Image:
+        working = relit(resized(self.source, self._scale), self.gains)
+        return working.copy() if working is self.source else working
+
+
+def _scaled_size(image: Image, scale: float) -> tuple[int, int]:
+    return max(1, round(image.shape[1] * scale)), max(1, round(image.shape[0] * scale))

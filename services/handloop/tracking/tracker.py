@@ -95,7 +95,7 @@ class Tracker:
     def update(self, frame_bgr: Image, time_s: float) -> FrameResult:
         """Take the next frame: uint8 of any size. After BadInputError the session is unchanged."""
         self.stopwatch.start()
-        frame = Frame(frame_bgr, relight=True)
+        frame = Frame(frame_bgr, relight=True, lazy=True)
         self._selector.check(frame.source.shape[1], frame.source.shape[0])
         self._unit.check(self._clock.gap_to(time_s))
         self._clock.tick(time_s)
@@ -103,7 +103,7 @@ class Tracker:
         self.stopwatch.lap("observe")
         degraded = self.follower.follow(frame, self._clock, bool(self._identities.lost))
         self._identities.update(self.follower, frame, self._clock.now_s)
-        self.scene.previous = frame
+        self.scene.remember(frame)
         return self._report(frame, float(time_s), degraded)
 
     def cue_maps(self) -> CueMaps | None:
@@ -122,7 +122,7 @@ class Tracker:
         """Take on another tracker's learning and, if no frame has come yet, its hands."""
         self.advance(memory.progress)
         memory.learning.add_to(self.scene.colours, self.follower.priors)
-        if self.scene.previous is None:
+        if not self.scene.started:
             self._size = memory.size
             self._identities.expect(memory.hands, self._clock.now_s)
 
@@ -175,7 +175,7 @@ class Tracker:
         if self._clock.after_break:
             self._drop_hands()
         self.scene.cues.flow, size = None, (frame.width, frame.height)
-        if self.scene.previous is None or size != self._size:
+        if not self.scene.started or size != self._size:
             if all(self._size):
                 factors = np.divide(size, self._size, dtype=np.float32)
                 self.follower.stretch(factors)

@@ -15,8 +15,10 @@ from sklearn.neural_network import MLPClassifier
 from tqdm import tqdm
 
 from handloop.imaging.arrays import Floats
+from handloop.imaging.frame import Frame
+from handloop.tracking.hybrid.features import FEATURES
 from handloop.tracking.hybrid.follower import HybridFollower
-from handloop.tracking.hybrid.judge import FEATURES, Judge
+from handloop.tracking.hybrid.judge import Judge
 from handloop.tracking.tracker import Tracker
 from handloop.training.clip_trouble import Trouble
 from handloop.training.clips import has_hands, labelled_frames
@@ -24,7 +26,7 @@ from handloop.training.clips import has_hands, labelled_frames
 ROUNDS = 2  # a judge changes the tracks that it is then shown
 TAKES = 3  # of each clip in a round: the first as it is, the others in trouble
 MOST_FRAMES = 120
-UNITS, NETS, PENALTY, EPOCHS = 12, 3, 0.05, 40
+UNITS, NETS, PENALTY, EPOCHS = 12, 3, 0.4, 40
 FALSE_ALARM_WEIGHT = 4.0  # of a track in a clip without hands: there, any report is a fault
 
 Row = tuple[Floats, bool, float]
@@ -74,20 +76,21 @@ def labelled_tracks(
         if trouble:
             image, truth = trouble.apply(image, time_s, truth)
         tracker.update(image, time_s)
-        if truth is None or tracker.scene.previous is None:
+        if truth is None:
             continue
         scale, limit = (
-            np.tile(x, 2) for x in (tracker.scene.previous.to_source, image.shape[1::-1])
+            np.tile(x, 2) for x in (Frame(image, lazy=True).to_source, image.shape[1::-1])
         )
         for hand in sorted(follower.hands, key=lambda one: -one.track.belief):
             box = (hand.track.box * scale).clip(0, limit)
             on_hand, truth = truth.is_on_hand(box), truth.without(box)  # a second track is wrong
-            if hand.features is not None and on_hand is not None:
-                yield hand.features, on_hand, 1.0 if has_hands(clip) else FALSE_ALARM_WEIGHT
+            if on_hand is not None:
+                weight = 1.0 if has_hands(clip) else FALSE_ALARM_WEIGHT
+                yield from ((features, on_hand, weight) for features in hand.features)
 
 
 def _first_guess() -> Judge:
     """Believe whatever the two nets keep finding."""
     hidden = np.zeros((1, FEATURES + 1), np.float32)
-    hidden[0, [0, 1, 4, 5, -1]] = 0.8, 1.2, 1.2, 0.8, 21
+    hidden[0, [0, 1, 4, 5, -1]] = 0.8, 1.2, 1.2, 0.8, 20.5
     return Judge(hidden, np.array([1, -20], np.float32))

@@ -21,7 +21,7 @@ MID_GREY = 114
 SAME_HAND_IOU = 0.45  # low enough to gather one hand's cells, high enough to part crossed hands
 SAME_HAND_COVERED, PART_SCORE = 0.85, 0.7  # what lies within a hand and scores less is a finger
 VOTE_FLOOR = 0.1  # cells down to this score help to place a box, whatever score is asked for
-FACE, FACE_SCORE = 8, 0.4  # the channel of a face's score, and the least that counts
+FACE, FACE_SCORE = 8, 0.45  # the channel of a face's score, and the least that counts
 
 
 @dataclass(frozen=True, eq=False)

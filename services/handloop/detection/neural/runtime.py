@@ -51,17 +51,23 @@ class Runner:
             model = _compiled(path.resolve(), version, shape, ranges, from_bytes, _precision())
         self._request = model.create_infer_request()
         self._outputs = range(len(model.outputs))
+        self._input = self._request.get_input_tensor().data
+        self._results: list[Floats] = []
+        self._fixed = model.input().get_partial_shape().is_static
         self.output_names: list[set[str]] = [port.get_names() for port in model.outputs]
         """The names that each output goes by, in the order in which `run` returns them."""
 
     def run(self, batch: NDArray[Any]) -> list[Floats]:
         """The model's outputs for its one input. They are the caller's to keep."""
-        tensor = self._request.get_input_tensor()
-        if tuple(tensor.shape) != batch.shape:
+        if self._input.shape != batch.shape:
+            tensor = self._request.get_input_tensor()
             tensor.shape = batch.shape
-        np.copyto(tensor.data, batch)
+            self._input = tensor.data
+        np.copyto(self._input, batch)
         self._request.infer(share_outputs=True)
-        return [self._request.get_output_tensor(index).data.copy() for index in self._outputs]
+        if not (self._results and self._fixed):  # a fixed shape's outputs stay in one place
+            self._results = [self._request.get_output_tensor(i).data for i in self._outputs]
+        return [result.copy() for result in self._results]
 
 
 def _precision() -> str:

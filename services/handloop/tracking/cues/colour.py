@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from handloop.imaging.arrays import Bytes, Floats
-from handloop.imaging.colour import BINS, CellImage, hue_saturation_bins
+from handloop.imaging.colour import BINS, CellImage, colour_cells, hue_saturation_bins
 from handloop.imaging.compiler import kernel
 from handloop.imaging.skin import SkinModel
 
@@ -43,6 +43,12 @@ class ColourModels:
     @property
     def static_share(self) -> float:
         return 1 - self.trust * (SLOW_SHARE + FAST_SHARE)
+
+    def probability(self, bgr: tuple[float, ...]) -> float:
+        """That one colour is skin."""
+        cell = colour_cells(np.array([bgr], np.uint8)).item()
+        learned = self.adaptive.item(chroma_bins().item(cell))
+        return self.static_share * self.static.item(cell) / 255 + learned
 
     def learn(self, samples: list[tuple[CellImage, Bytes]], elapsed_s: float) -> None:
         """Learn from the colour cells round each hand, and a mask of the hand among them."""

@@ -20,7 +20,7 @@ class Scene:
     """One session's colours, cue maps, context and sparse flow.
 
     Attributes:
-        previous: The last frame, if it had the size of the next.
+        previous: The last frame, if it had the size of the next and was brought to working size.
     """
 
     def __init__(
@@ -29,12 +29,21 @@ class Scene:
         self._skin, self._flow, self._rng = SkinModel.load(models), flow, rng
         self.cues = Cues(1, 1)
         self.previous: Frame | None = None
+        self._shown: Frame | None = None
         self.forget()
+
+    @property
+    def started(self) -> bool:
+        return self._shown is not None
 
     def forget(self) -> None:
         self.colours = ColourModels(self._skin)
         self.context = ContextLearner(self.colours.static, self._rng.spawn(1)[0])
-        self.previous = None
+        self.previous = self._shown = None
+
+    def remember(self, frame: Frame) -> None:
+        self.previous = frame if frame.has_image else None
+        self._shown = self.previous or self._shown
 
     def restart(self, frame: Frame) -> None:
         """Begin again with frames of this one's size. What was learned stays."""
@@ -54,4 +63,4 @@ class Scene:
         return self.cues.window(frame, self.colours, box, speed)
 
     def for_drawing(self) -> CueMaps | None:
-        return self.cues.for_drawing(self.previous, self.colours) if self.previous else None
+        return self.cues.for_drawing(self._shown, self.colours) if self._shown else None

@@ -9,8 +9,8 @@ import numpy as np
 
 from handloop.detection.sighting import Sighting, boxes_of, side_conflict
 from handloop.imaging.boxes import as_boxes, centre_and_size, covered, distances, overlap
+from handloop.tracking.hybrid.features import PRESENT
 from handloop.tracking.hybrid.hand import FAINT, FollowedHand
-from handloop.tracking.hybrid.judge import PRESENT
 from handloop.tracking.life.pairing import best_pairs
 from handloop.tracking.track import State
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from handloop.detection.neural.views import View
 from handloop.imaging.arrays import Boxes
 from handloop.imaging.boxes import centre_and_size
+from handloop.imaging.frame import Frame
 
 KEPT_S = 1.0  # a hand often hides its own face for a moment
 ARM = 5.0  # face sizes
@@ -20,6 +21,7 @@ class Face:
     x: float
     y: float
     size: float
+    colour: tuple[float, ...]
     seen_s: float
     searched_s: float = -math.inf
     """When its surroundings were last searched closely enough to find its hands."""
@@ -29,13 +31,14 @@ class Faces:
     def __init__(self) -> None:
         self.known: list[Face] = []
 
-    def update(self, view: View, boxes: Boxes, now_s: float) -> None:
+    def update(self, frame: Frame, view: View, boxes: Boxes, now_s: float) -> None:
         for x, y, size in map(centre_and_size, boxes):
+            colour = frame.colour_at(x, y, 0.25 * size)
             same = (f for f in self.known if math.hypot(f.x - x, f.y - y) < max(size, f.size) * 0.7)
             if face := next(same, None):
-                face.x, face.y, face.size, face.seen_s = x, y, size, now_s
+                face.x, face.y, face.size, face.colour, face.seen_s = x, y, size, colour, now_s
             else:
-                self.known.append(Face(x, y, size, now_s))
+                self.known.append(Face(x, y, size, colour, now_s))
         self.known = [
             f for f in self.known if now_s - f.seen_s < KEPT_S or not view.holds(f.x, f.y)
         ]

@@ -14,7 +14,7 @@ from handloop.detection.neural.networks import NetworkSource
 from handloop.detection.neural.views import View
 from handloop.detection.sighting import Sighting
 from handloop.imaging.arrays import Floats
-from handloop.imaging.boxes import as_boxes, centre_and_size, overlap
+from handloop.imaging.boxes import as_boxes, centre_and_size
 from handloop.imaging.frame import Frame
 from handloop.tracking.clock import Clock
 from handloop.tracking.cues.maps import FOREGROUND, MOTION
@@ -30,9 +30,10 @@ from handloop.tracking.hybrid.association import (
     true_owner,
 )
 from handloop.tracking.hybrid.faces import Face, Faces
-from handloop.tracking.hybrid.hand import HOPELESS, FollowedHand
-from handloop.tracking.hybrid.judge import PRESENT, Judge
-from handloop.tracking.hybrid.learning import Learner
+from handloop.tracking.hybrid.features import PRESENT, setting_features
+from handloop.tracking.hybrid.hand import FollowedHand
+from handloop.tracking.hybrid.judge import Judge
+from handloop.tracking.hybrid.learning import TRAVELLED, Learner
 from handloop.tracking.hybrid.outline import hand_contour
 from handloop.tracking.hybrid.recovery import Cause, Recovery
 from handloop.tracking.hybrid.search import SearchPlanner, holds, sees
@@ -40,11 +41,9 @@ from handloop.tracking.settings import Settings
 from handloop.tracking.stopwatch import Stopwatch
 from handloop.tracking.track import State, Track
 
-WORTH_READING = 0.28  # a new proposal's score
+WORTH_JUDGING = 0.22  # the least score of a candidate's proposals
 KNOWN_FALSE = 0.4  # a leaf prior
-WORTH_KEEPING = 0.2  # and a candidate's
-CLEAR = 0.6  # a proposal this good is read whatever the priors say
-LARGEST = 2.0  # face sizes; a hand that is nearer the camera than that must be clear
+CLEAR = 0.75  # a candidate with this belief is read whatever the priors say
 READINGS, HANDS_PER_READING = 2, 3  # in one frame, and one more for every three tracks
 CONFIRM, REPORT, TEACH = 0.55, 0.3, 0.75  # beliefs
 MISSING_S, CANDIDATE_S, BLIND_S = 0.8, 0.35, 3.0
@@ -79,7 +78,7 @@ class HybridFollower:
         now_s = clock.now_s
         self.hands = [hand for hand in self.hands if hand.track.state is not State.ENDED]
         for hand in self.hands:
-            hand.proposal = None
+            hand.proposal, hand.features = None, []
             hand.carry(frame, clock.step_s)
         self._lap("flow")
         degraded = self._recover(frame, clock)
@@ -87,6 +86,9 @@ class HybridFollower:
         views = self._planner.plan(frame, self.hands, self._faces.known, now_s)
         for view in views:
             self._search(frame, view, now_s)
+        for hand in self.hands:
+            if hand.proposal and hand.track.id is None:
+                self._weigh(hand, frame, now_s)
         readings = self._read(frame, now_s)
         self._lap("detection")
         self._judge(frame, clock)
@@ -115,7 +117,7 @@ class HybridFollower:
         hand.pose = Sighting(box, 1.0, 0.0, landmarks)
         hand.finish(False, 1, 0)
         hand_contour(landmarks, 1.0)
-        self.judge.belief(self._features(hand, frame, 0))
+        self._weigh(hand, frame, 0)
         same_hand(hand.pose, hand.pose)
         is_part_of(hand.pose, [])
         hand.prepare_flow(frame)
@@ -125,19 +127,10 @@ class HybridFollower:
         hand.recovery = Recovery(Cause.BLURRED, box, hand.track.velocity, self._rng)
         self._recover(frame, clock)
 
-    def _features(self, hand: FollowedHand, frame: Frame, now_s: float) -> Floats:
-        """What the judge is told: the track's history, and what lies round it."""
-        box = hand.track.box
-        x, y, size = centre_and_size(box)
-        smaller = larger = on_face = 0.0
-        if face := self._faces.owner(x, y):
-            ratio = math.log(size / face.size)
-            smaller, larger = min(max(-ratio - 0.3, 0), 1.5), min(max(ratio - 0.4, 0), 1.5)
-            on_face = max(0.0, 1 - math.hypot(x - face.x, y - face.y) / face.size)
-        rivals = (h.track for h in self.hands if h.track.belief > hand.track.belief)
-        shared = max((overlap(box, rival.box) for rival in rivals if rival.reported), default=0.0)
-        around = [smaller, larger, on_face, shared, 1 - frame.share_in_view(box)]
-        return np.array(hand.history.features(now_s) + around, np.float32)
+    def _weigh(self, hand: FollowedHand, frame: Frame, now_s: float) -> None:
+        around = setting_features(hand.track, self.tracks, self._faces, frame, self._scene.colours)
+        hand.features.append(np.array(hand.history.features(now_s) + around, np.float32))
+        hand.track.belief = self.judge.belief(hand.features[-1])
 
     def _recover(self, frame: Frame, clock: Clock) -> list[str]:
         lost = [(hand, hand.recovery) for hand in self.hands if hand.recovery]
@@ -164,7 +157,7 @@ class HybridFollower:
         if found is None:
             return
         self._answered_s = now_s
-        self._faces.update(view, cutting.to_frame(found.faces), now_s)
+        self._faces.update(frame, view, cutting.to_frame(found.faces), now_s)
         if view.right - view.left == frame.width:
             self._scene.cues.show_votes(view.cells_of(found.centre_map))
         proposals = distinct(cutting.hands(found))
@@ -179,12 +172,9 @@ class HybridFollower:
                 self.hands.append(FollowedHand(proposal, now_s))
 
     def _is_new(self, proposal: Sighting, frame: Frame, view: View) -> bool:
-        if proposal.score < WORTH_READING or is_part_of(proposal, self.hands):
+        if proposal.score < WORTH_JUDGING or is_part_of(proposal, self.hands):
             return False
         x, y, size = centre_and_size(proposal.box)
-        face = self._faces.owner(x, y)
-        if face and size > LARGEST * face.size and proposal.score < CLEAR:
-            return False
         return holds(view, frame, x, y, 0.8 * size)
 
     def _read(self, frame: Frame, now_s: float) -> int:
@@ -214,8 +204,7 @@ class HybridFollower:
         return len(due)
 
     def _is_known_false(self, hand: FollowedHand, frame: Frame) -> bool:
-        score = hand.history.score
-        if score >= CLEAR or hand.worth_watching:
+        if hand.track.belief >= CLEAR or hand.history.travel > TRAVELLED:
             return False
         return self._learner.prior(frame, hand.track.box) < KNOWN_FALSE
 
@@ -231,10 +220,10 @@ class HybridFollower:
                 share_sides(*pair)
         for hand in self.hands:
             track = hand.track
-            hand.finish(is_crossing(hand, self.hands), clock.step_s, now_s)
-            if not self._blind and track.landmarks is not None:
-                hand.features = self._features(hand, frame, now_s)
-                track.belief = self.judge.belief(hand.features)
+            if hand.worth_watching or hand.proposal:
+                hand.finish(is_crossing(hand, self.hands), clock.step_s, now_s)
+            if hand.worth_watching and not self._blind:
+                self._weigh(hand, frame, now_s)
             track.state = self._state(hand, frame, now_s)
             if track.reported and track.landmarks is not None:
                 track.contour = hand_contour(track.landmarks, centre_and_size(track.box)[2])
@@ -255,9 +244,9 @@ class HybridFollower:
         if frame.share_in_view(track.box) < IN_VIEW:
             return State.ENDED
         if track.id is None:
-            if track.belief >= CONFIRM:
+            if track.belief >= CONFIRM and track.landmarks is not None:
                 return State.OBSERVED
-            if hand.history.score >= WORTH_KEEPING:
+            if hand.history.score >= WORTH_JUDGING:
                 track.seen_s = hand.history.proposed_s
             return State.ENDED if now_s - track.seen_s > CANDIDATE_S else State.CANDIDATE
         if self._blind:
@@ -275,7 +264,7 @@ class HybridFollower:
     def _learn(self, frame: Frame, now_s: float, busy: bool) -> None:
         """From one hand at most, and not in a frame that the nets have already filled."""
         for hand in self.hands:
-            if hand.refuted_at(now_s) and hand.track.belief < HOPELESS:
+            if hand.refuted_at(now_s) and hand.track.belief < REPORT:
                 self._learner.learn_refuted(frame, hand.track.box)
         sure = [h for h in self.hands if h.track.belief > TEACH and h.history.presence >= PRESENT]
         if not sure:

@@ -12,23 +12,24 @@ from handloop.detection.sighting import Sighting
 from handloop.imaging.arrays import Boxes, Floats
 from handloop.imaging.boxes import centre_and_size, landmark_box, overlap
 from handloop.imaging.frame import Frame
-from handloop.tracking.hybrid.judge import PRESENT, History
+from handloop.tracking.hybrid.features import PRESENT, History
 from handloop.tracking.hybrid.landmark_flow import LandmarkFlow
 from handloop.tracking.hybrid.recovery import Cause, Recovery
 from handloop.tracking.track import State, Track
 
 MOST_DRIFT, OLDEST_S = 0.14, 0.5  # after either, the hand is read again
 PATIENCE_S, IMPATIENT = 0.05, 6.0  # after that time, up to that many times less drift is allowed
-NOISE = 0.015  # the drift in a frame that a still hand shows too
+NOISE = 0.01  # the drift in a frame that a still hand shows too
 BY_MISFIT = 0.1  # the drift that a frame's misfit adds
 BROKEN = 0.2  # drift since either net saw the hand, at which flow has lost it
 AGREE_IOU = 0.3
 PART, WHOLE = 0.55, 0.85  # of a hand's usual score and area, and of its recent width and height
 SAME_IOU, SAME_TURN = 0.45, 1.2  # a proposal further off than this questions the pose
 RETRY_S, MOST_RETRY_S = 0.06, 0.4  # after a failed reading; it doubles with each
+QUESTIONED = 2.0  # how much sooner a hand is read that the search sees otherwise
 HALF_TRUST = 0.2  # the drift at which flow and a perfect proposal count alike
 FAINT = 0.15  # a proposal's score
-SURE, HOPELESS = 0.6, 0.15  # beliefs
+SURE, HOPELESS = 0.5, 0.1  # beliefs
 SIDE_MEMORY = 12.0  # sure readings: one wrong one cannot flip the side, nor a wrong start fix it
 STEADY, REWIND_S = 2.5, 0.5  # hand sizes a second
 EXTENT_S, CLEAR, CLEAR_MISFIT = 0.5, 0.85, 0.5
@@ -44,8 +45,8 @@ class FollowedHand:
         """Where the hand is now, with the landmarks of its best reading."""
         self.proposal: Sighting | None = proposal
         """This frame's, if there is one."""
-        self.features: Floats | None = None
-        """What it was last judged by."""
+        self.features: list[Floats] = []
+        """What it was judged by in this frame: a candidate is judged before it is read, too."""
         self.recovery: Recovery | None = None
         """Set while the hand is lost."""
         self.searched_s, self.learned_s = now_s, -math.inf
@@ -53,7 +54,7 @@ class FollowedHand:
         self.arm_turn = math.pi
         """From the direction of the fingers to that of the elbow."""
         self._flow: LandmarkFlow | None = None
-        self._asked_s, self._asked_score, self._failures = -math.inf, 0.0, 0
+        self._asked_s, self._failures = -math.inf, 0
         self._last_whole = proposal, self.track.velocity, now_s
         self._extent = proposal.box[2:] - proposal.box[:2]
         self._add_side(proposal.rightness, proposal.score)
@@ -85,7 +86,10 @@ class FollowedHand:
         track, history = self.track, self.history
         expected = track.velocity * np.float32(0.8 * elapsed_s)
         moved = self._flow.carry(frame, self.pose.landmarks, self.pose.box, expected)
-        history.misfit, doubt = moved.misfit, max(0.0, moved.bend + BY_MISFIT * moved.misfit - NOISE)
+        history.misfit, doubt = (
+            moved.misfit,
+            max(0.0, moved.bend + BY_MISFIT * moved.misfit - NOISE),
+        )
         history.drift, history.unchecked = history.drift + doubt, history.unchecked + doubt
         share = 1 - math.exp(-elapsed_s / VELOCITY_S)
         track.velocity = track.velocity * (1 - share) + moved.shift * (share / elapsed_s)
@@ -122,15 +126,18 @@ class FollowedHand:
         """How much the hand needs reading. From 1 it is due."""
         history, waited_s = self.history, now_s - self._asked_s
         if self.track.id is None:
-            rested = waited_s >= self._retry_s() * (1 if self.worth_watching else 2)
-            better = history.score > self._asked_score + 0.2
-            return 1 + history.score if self.proposal and (rested or better) else 0.0
+            ready = self.proposal and self.worth_watching and waited_s >= self._retry_s()
+            return 1 + self.track.belief if ready else 0.0
         if self._failures:
-            chance = self.proposal is not None or self.recovery is None
+            chance = (
+                history.score > FAINT
+                if self.proposal
+                else self.track.reported and not self.recovery
+            )
             return float(chance and waited_s >= self._retry_s())
         questioned = not history.supported or self._questioned()
         by_drift = history.drift / MOST_DRIFT * min(max(waited_s / PATIENCE_S, 1) ** 2, IMPATIENT)
-        return max(by_drift, waited_s / OLDEST_S) * (3 if questioned else 1)
+        return max(by_drift, waited_s / OLDEST_S) * (QUESTIONED if questioned else 1)
 
     def guess(self) -> Sighting:
         """How to frame a reading. By its own landmarks, the net can keep a wrong pose for ever."""
@@ -142,7 +149,7 @@ class FollowedHand:
     def take_reading(self, reading: Sighting, frame: Frame, taken: bool, now_s: float) -> None:
         """`taken` says that it is of a hand that another track has."""
         history, guess = self.history, self.guess()
-        self._asked_s, self._asked_score = now_s, history.score
+        self._asked_s = now_s
         fit = overlap(reading.box, (self.proposal or self.pose).box)
         history.presence = reading.score if fit > AGREE_IOU and not taken else 0.0
         if history.presence < PRESENT:
@@ -209,7 +216,12 @@ class FollowedHand:
             self._last_whole = self.pose, track.velocity, now_s
 
     def prepare_flow(self, frame: Frame) -> None:
-        if self._flow is None and self.recovery is None and self.worth_watching:
+        if (
+            self._flow is None
+            and self.recovery is None
+            and self.worth_watching
+            and self.pose.landmarks is not None
+        ):
             self._flow = LandmarkFlow(frame, self.pose.box)
 
     def stretch(self, factors: Floats) -> None:

@@ -22,7 +22,7 @@ from handloop.tracking.hybrid.hand import FollowedHand
 from handloop.tracking.hybrid.outline import hand_mask
 from handloop.tracking.settings import Settings
 
-HAND_EVERY_S = 0.28
+HAND_EVERY_S = 0.36
 LEAVES_EVERY_S = 1.0
 PATCHES = 24
 REFUTED_S = 0.15  # the time that a refuted reading counts for in the leaf priors

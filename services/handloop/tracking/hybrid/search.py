@@ -16,7 +16,7 @@ from handloop.tracking.hybrid.faces import Face
 from handloop.tracking.hybrid.hand import FollowedHand
 
 # Seconds between searches: for a hand in doubt, for a hand, for a person, and for anything else.
-DOUBT_S, HAND_S, PERSON_S, ELSEWHERE_S = 0.03, 0.095, 0.095, 0.19
+DOUBT_S, HAND_S, PERSON_S, ELSEWHERE_S = 0.06, 0.095, 0.095, 0.19
 EXPLORE_S, EXPLORE_ZOOM = 0.5, 2.4  # that time is shared out if the frame has more pixels
 SMALLEST_PX, WANTED_PX = 26.0, 38.0  # a hand or face in the net's pixels
 MOST_ZOOM = 1.6  # of the source's pixels
@@ -48,7 +48,7 @@ class SearchPlanner:
         subjects += [(face, face.x, face.y + face.size, face.size, PERSON_S) for face in faces]
         closest = MOST_ZOOM * float(frame.to_source[0])
         near = any(face.size * whole.zoom >= SMALLEST_PX for face in faces)
-        explore_s = EXPLORE_S * (4 if near else 1) * whole.zoom / float(frame.to_source[0])
+        explore_s = EXPLORE_S * (10 if near else 1) * whole.zoom / float(frame.to_source[0])
         views: list[View] = []
         while True:
             due = [((now_s - self._whole_s) / (ELSEWHERE_S if subjects else PERSON_S), whole)]
