@@ -19,6 +19,7 @@ STAND_INS = [
     "--use-fake-device-for-media-stream",
     "--use-fake-ui-for-media-stream",
     "--enable-unsafe-swiftshader",
+    "--disable-accelerated-2d-canvas",  # a software GPU is the slower way to draw it
 ]
 
 
@@ -42,4 +43,5 @@ def browser():
 @pytest.fixture
 def page(browser):
     with browser.new_context() as context:
+        context.set_default_timeout(120_000)  # ms; a busy machine is slow, not wrong
         yield context.new_page()

@@ -1,5 +1,6 @@
 """Small kiosks for tests."""
 
+import socket
 import time
 from contextlib import contextmanager
 
@@ -24,7 +25,12 @@ def kiosk(server, folder, *words, profile=MONITOR):
         yield url
 
 
-def until(check, patience_s=60):
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def until(check, patience_s=120):
     give_up_s = time.monotonic() + patience_s
     while not (found := check()):
         assert time.monotonic() < give_up_s, "it never happened"

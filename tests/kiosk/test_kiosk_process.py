@@ -1,16 +1,17 @@
 import asyncio
 import json
+import re
 import signal
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
+from pathlib import Path
 
 import aiohttp
 import numpy as np
 import PIL.Image
 import pytest
-import trimesh
 from kiosks import MONITOR, kiosk, until
 from pythonosc.osc_bundle import OscBundle
 
@@ -25,7 +26,6 @@ from handloop_client.address import Address
 from handloop_client.kiosk import command
 from handloop_client.kiosk.audience import BACKLOG, Audience
 from handloop_client.kiosk.display import Display
-from handloop_client.kiosk.exhibits import load_exhibits
 from handloop_client.kiosk.feeds import WatchFeed
 from handloop_client.kiosk.tuio import Tuio
 from handloop_types import BadInputError, Cursor, FrameResult, Gestures
@@ -51,8 +51,9 @@ def first_frame(url, meanwhile=lambda: None):
 
 def test_only_the_kiosks_own_page_reaches_the_camera_and_the_profile(server, tmp_path):
     app = "http://localhost:3000"
-    with kiosk(server, tmp_path, "--watch=nobody", "--allow-origin", app) as url:
-        for path in ("/camera", "/calibration", "/warp", "/setup", "/exhibits/0"):
+    PIL.Image.new("RGB", (4, 4)).save(picture := tmp_path / "a.png")
+    with kiosk(server, tmp_path, "--watch=x", "--allow-origin", app, "--show", picture) as url:
+        for path in ("/camera", "/calibration", "/warp", "/setup", "/saved", "/exhibits/0/0"):
             assert status_of("POST", url + path, Origin=url) == 200
             assert status_of("POST", url + path, Origin=app) == 403
             assert status_of("POST", url + path) == 403
@@ -146,25 +147,38 @@ def test_a_shipped_profile_is_saved_as_a_new_file_and_a_bad_value_not_at_all(
     assert older.read_text() == MONITOR and sorted(tmp_path.iterdir()) == [older, saved]
 
 
-@pytest.mark.parametrize("suffix", ["glb", "obj", "stl"])
-def test_a_model_is_centred_and_keeps_its_edges_and_colour(tmp_path, suffix):
-    box = trimesh.creation.box((2, 4, 4), vertex_colors=[255, 0, 0]).apply_translation((50, 0, 0))
-    box.export(path := tmp_path / f"box.{suffix}")
-    (exhibit,) = load_exhibits([path])
-    points, normals, colours = np.frombuffer(exhibit.data, "<f4").reshape(36, 3, 3).swapaxes(0, 1)
-    np.testing.assert_allclose(abs(points), np.tile([1 / 3, 2 / 3, 2 / 3], (36, 1)), atol=1e-5)
-    np.testing.assert_allclose(abs(normals).max(axis=1), 1, atol=1e-5)
-    assert suffix == "stl" or (colours == [1, 0, 0]).all()
+def test_a_brightness_that_hides_the_calibration_screen_is_not_saved(server, tmp_path):
+    (path := tmp_path / "display.toml").write_text(MONITOR)
+    with Client(str(server.address)) as client, pytest.raises(BadInputError, match="at least"):
+        Display(client, str(path)).save({"brightness": 0})
+    assert path.read_text() == MONITOR
 
 
-def test_a_textured_model_takes_its_colours_from_the_texture(tmp_path):
-    box = trimesh.creation.box()
-    texture = PIL.Image.new("RGB", (4, 4), (0, 255, 0))
-    material = trimesh.visual.material.PBRMaterial(baseColorTexture=texture)
-    box.visual = trimesh.visual.TextureVisuals(np.full((8, 2), 0.5), material)
-    box.export(tmp_path / "box.glb")
-    (exhibit,) = load_exhibits([tmp_path])
-    assert (np.frombuffer(exhibit.data, "<f4").reshape(-1, 9)[:, 6:] == [0, 1, 0]).all()
+@pytest.mark.parametrize(
+    ("more", "size"), [("", (90, 160)), ("[picture]\naspect = 1\n", (160, 90))]
+)
+def test_a_monitor_takes_the_windows_shape_unless_told_otherwise(server, tmp_path, more, size):
+    (path := tmp_path / "display.toml").write_text(MONITOR + more)
+    with Client(str(server.address)) as client:
+        table = Display(client, str(path)).table({}, 9 / 16)
+    assert tuple(np.frombuffer(table, "<f4", 2)) == size
+
+
+def test_a_mistyped_session_is_not_blamed_on_the_camera(server, caplog):
+    with Client(str(server.address)) as client, client.session("foyer"), ExitStack() as stack:
+        typo, quiet = WatchFeed("foyr", client), WatchFeed("foyer", client)
+        for feed in (quiet, typo):
+            feed.start(print)
+            stack.callback(feed.stop)
+        until(lambda: typo.session_missing and quiet.state == "no_camera")
+        assert not quiet.session_missing
+    assert re.search("there is no session 'foyr' yet; the server has .*foyer", caplog.text)
+
+
+def test_the_units_command_is_one_that_the_kiosk_takes():
+    unit = (Path(__file__).parents[2] / "deploy/systemd/handloop-kiosk.service").read_text()
+    options = command.parse(re.search(r"ExecStart=\S+ kiosk (.*)", unit)[1].split())
+    assert options.port == 8765 and f"RestartPreventExitStatus={command.TAKEN_OVER}\n" in unit
 
 
 @pytest.mark.parametrize(
@@ -179,7 +193,9 @@ def test_a_textured_model_takes_its_colours_from_the_texture(tmp_path):
         ("--allow-origin null", "an origin must look like"),
         ("--tuio 3333", "HOST:PORT"),
         ("--zone 0 0 2 1", "zone must be"),
-        ("--watch lobby --dwell-s 2", "--watch takes no"),
+        ("--watch lobby --mirror", "--watch takes no"),
+        ("--watch lobby --dwell-s 0.1", "dwell_s must be"),
+        ("--show bad.toml", "not valid TOML"),
         ("--port {taken}", "choose another --port"),
     ],
 )

@@ -5,13 +5,12 @@ from __future__ import annotations
 import argparse
 import logging
 import signal
+import sys
 import webbrowser
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from threading import Thread
-
-import cv2
 
 from handloop_client.address import Address
 from handloop_client.camera.metrics import CameraStatus
@@ -19,8 +18,9 @@ from handloop_client.camera.settings import CameraSettings
 from handloop_client.client import Client
 from handloop_client.commands import TAKEN_OVER
 from handloop_client.errors import UnavailableError
+from handloop_client.kiosk import three
+from handloop_client.kiosk.content.exhibition import load_exhibition
 from handloop_client.kiosk.display import Display
-from handloop_client.kiosk.exhibits import load_exhibits
 from handloop_client.kiosk.feeds import CameraFeed, WatchFeed, WebcamFeed
 from handloop_client.kiosk.guard import parse_origin
 from handloop_client.kiosk.hosting import hosted
@@ -46,9 +46,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--watch", metavar="SESSION", help="follow a session that somebody else feeds")
     add = parser.add_argument
     add(
-        "--show", type=Path, nargs="+", default=[], metavar="PATH", help="models, pictures, folders"
+        "--show",
+        type=Path,
+        nargs="+",
+        default=[],
+        metavar="PATH",
+        help="models, pictures, folders, or a TOML file that lists them",
     )
-    add("--title", default="handloop", help="for the attract screen")
+    add("--title", help="for the attract screen (default: the TOML file's, or handloop)")
+    add(
+        "--dwell-s",
+        type=float,
+        default=GestureSettings().dwell_s,
+        metavar="SECONDS",
+        help="how long to hold still to click; 0 for never (default: %(default)g)",
+    )
     add("--display", default="monitor", help="a profile's name or TOML file (default: monitor)")
     add("--display-server", metavar="ADDRESS", help="default: the same as --server")
     add("--port", type=int, default=8765, help="on loopback; 0 takes any (default: 8765)")
@@ -63,7 +75,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar=("L", "T", "R", "B"),
         help="the part of the view in use",
     )
-    add("--dwell-s", type=float, metavar="SECONDS", help="how long to hold still to click")
     add = parser.add_argument_group("other apps").add_argument
     add("--allow-origin", action="append", default=[], metavar="ORIGIN", help="may read /events")
     add("--tuio", metavar="HOST:PORT", help="send TUIO 1.1 there, as in localhost:3333")
@@ -78,7 +89,6 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
 
 
 def run(args: argparse.Namespace) -> int:
-    cv2.setNumThreads(1)
     # A service manager's stop is the usual end, and no failure.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with (
@@ -98,7 +108,14 @@ def run(args: argparse.Namespace) -> int:
 def running_kiosk(args: argparse.Namespace) -> Iterator[tuple[str, CameraStatus]]:
     """Gives the address of the page, and how its feed is doing."""
     origins = [parse_origin(text) for text in args.allow_origin]
-    exhibits = load_exhibits(args.show)
+    exhibition = load_exhibition(args.show)
+    if not three.is_installed() and any(each.kind != "picture" for each in exhibition.exhibits):
+        _log.error(
+            "Models need three.js, which could not be fetched when handloop was installed. "
+            "With npm and a network, run: %s -m %s",
+            sys.executable,
+            three.__name__,
+        )
     with ExitStack() as stack:
         client = stack.enter_context(connect(args))
         feed = _feed(args, client)
@@ -111,19 +128,18 @@ def running_kiosk(args: argparse.Namespace) -> Iterator[tuple[str, CameraStatus]
             display.table(display.calibration())
         except UnavailableError as error:  # a kiosk may well boot before its server
             _log.warning("%s; trying again", error)
-        site = Site(feed, display, exhibits, args.title, tuio)
+        site = Site(feed, display, exhibition, args.title, args.dwell_s, tuio)
         yield stack.enter_context(hosted(site.application(origins), args.port)), feed.status
 
 
 def _feed(args: argparse.Namespace, client: Client) -> CameraFeed:
-    given = {key: value for key in ("zone", "dwell_s") if (value := getattr(args, key)) is not None}
+    gestures = GestureSettings(dwell_s=args.dwell_s, **({"zone": args.zone} if args.zone else {}))
     if args.watch is not None:
-        if given or args.mirror or args.session:
-            raise BadInputError("--watch takes no --session, --mirror, --zone or --dwell-s")
+        if args.zone or args.mirror or args.session:
+            raise BadInputError("--watch takes no --session, --mirror or --zone")
         check_session_id(args.watch)
         return WatchFeed(args.watch, client)
     check_session_id(name := args.session or "kiosk")
-    gestures = GestureSettings(**given)
     if args.source is None:
         return WebcamFeed(CameraSettings(name, "browser", args.mirror, gestures=gestures), client)
     if kind_of(args.source) in ("file", "photos"):  # a camera may come later; a file will not

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import logging
+import math
 import os
 import shutil
 import tempfile
@@ -21,6 +23,12 @@ from handloop_types import BadInputError
 Calibration = Mapping[str, float]
 
 NEUTRAL = {"offset_x_px": 0, "offset_y_px": 0, "rotation_deg": 0, "scale": 1, "brightness": 1}
+LEAST_BRIGHTNESS = 0.2  # any dimmer, and the calibration screen cannot be read to put it right
+
+_USUAL_PANEL = {"width_px": 1920, "height_px": 1080}
+_NARROWEST = 0.2
+
+_log = logging.getLogger("handloop")
 
 
 class Display:
@@ -37,9 +45,16 @@ class Display:
             raise BadInputError(f"{self._name}: `calibration` must be a table")
         return NEUTRAL | saved
 
-    def table(self, calibration: Calibration) -> bytes:
-        """As float32: width, height and aspect; each pixel's place and footprint; its gains."""
-        table = self._client.warp(self._calibrated(calibration))
+    def table(self, calibration: Calibration, window: float | None = None) -> bytes:
+        """As float32: width, height and aspect; each pixel's place and footprint; its gains.
+
+        Args:
+            window: The width of the browser's window over its height, which a monitor fills.
+        """
+        profile = self._calibrated(calibration)
+        if window:
+            _fill(profile, window)
+        table = self._client.warp(profile.as_string())
         height, width = table.footprints.shape
         parts = (
             [width, height, table.aspect],
@@ -50,8 +65,10 @@ class Display:
 
     def save(self, calibration: Calibration) -> Path:
         """Write to the user's file, or to a new copy of a shipped profile, and return where."""
+        if not calibration.get("brightness", 1) >= LEAST_BRIGHTNESS:
+            raise BadInputError(f"`brightness` must be at least {LEAST_BRIGHTNESS}")
         with self._saving:
-            text = self._calibrated(calibration)
+            text = self._calibrated(calibration).as_string()
             self._client.warp(text)  # so that a profile that does not work is never written
             path = (self._path or self._unused_path()).resolve()
             with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
@@ -64,18 +81,19 @@ class Display:
                     shutil.copymode(path, draft)
                 draft.replace(path)
             self._path = path
+            _log.info("Saved the calibration. From now on, use --display %s", path)
             return path
 
     def _unused_path(self) -> Path:
         paths = (Path(f"{self._name}-calibrated-{number}.toml") for number in count(1))
         return next(path for path in paths if not os.path.lexists(path))
 
-    def _calibrated(self, calibration: Calibration) -> str:
+    def _calibrated(self, calibration: Calibration) -> tomlkit.TOMLDocument:
         profile = self._profile()
         for key, value in calibration.items():
             if value != profile.get("calibration", {}).get(key, NEUTRAL.get(key)):
                 profile.setdefault("calibration", tomlkit.table())[key] = value
-        return profile.as_string()
+        return profile
 
     def _profile(self) -> tomlkit.TOMLDocument:
         """Read anew each time, so that a save keeps what was edited meanwhile."""
@@ -91,3 +109,21 @@ class Display:
             return tomlkit.parse(read_toml(self._path))
         except TOMLKitError as error:
             raise BadInputError(f"{self._path} is not valid TOML: {error}") from error
+
+
+def _fill(profile: tomlkit.TOMLDocument, window: float) -> None:
+    """Give a monitor's pixels the window's shape. Optics, and a picture of a set size, keep theirs.
+
+    Values of the wrong type are left for the service to name.
+    """
+    plain = profile.unwrap()
+    panel, picture = plain.get("panel", {}), plain.get("picture", {})
+    if not (isinstance(panel, dict) and isinstance(picture, dict)):
+        return
+    if {"plate", "cone"} & set(plain) or {"aspect", "width_mm"} & set(picture):
+        return
+    width, height = (panel.get(key, usual) for key, usual in _USUAL_PANEL.items())
+    if isinstance(width, int) and isinstance(height, int) and min(width, height) > 0:
+        aspect = min(max(window, _NARROWEST), 1 / _NARROWEST)
+        across = round(math.sqrt(width * height * aspect))
+        profile["panel"] = panel | {"width_px": across, "height_px": width * height // across}

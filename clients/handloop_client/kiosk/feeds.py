@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
+import logging
 import math
 import threading
 import time
 from collections.abc import Callable, Iterator
-from functools import partial
+from contextlib import suppress
 from typing import Literal
 
 from handloop_client.camera.feed import Feed
 from handloop_client.camera.settings import CameraSettings
 from handloop_client.client import Client
+from handloop_client.errors import NoSuchSessionError, ServerError
 from handloop_client.session import Session
 from handloop_client.stills import Image, decode_image
 from handloop_client.video import TimedImage
 from handloop_client.watch import Watch
-from handloop_types import FrameResult
+from handloop_types import Box, FrameResult, GestureSettings
 from handloop_types.results import NO_CAMERA
 
 State = Literal["live", "no_camera", "reconnecting"]
@@ -24,6 +26,9 @@ State = Literal["live", "no_camera", "reconnecting"]
 STALE_S = 2.0  # an idle camera still sends two frames a second
 _MAX_WEBCAM_PIXELS = 4_000_000
 _STOP_WAIT_S = 1.0
+_LOOK_STEP_S = 1.0
+
+_log = logging.getLogger("handloop")
 
 
 class CameraFeed(Feed):
@@ -31,7 +36,10 @@ class CameraFeed(Feed):
 
     Attributes:
         view: The latest result, and its picture if there is one.
+        session_missing: The server has no session of the name that is being watched.
     """
+
+    session_missing = False
 
     def __init__(self, camera: CameraSettings, client: Client) -> None:
         super().__init__(camera, client, threading.Event())
@@ -55,6 +63,12 @@ class CameraFeed(Feed):
             return "live"
         return "reconnecting" if self._has_camera() else "no_camera"
 
+    @property
+    def zone(self) -> Box | None:
+        """As shares of the picture that `view` holds, which need not be mirrored."""
+        left, top, right, bottom = zone = (self._camera.gestures or GestureSettings()).zone
+        return zone if self._camera.mirror else (1 - right, top, 1 - left, bottom)
+
     def _has_camera(self) -> bool:
         return time.monotonic() - self.status.last_frame_s < STALE_S
 
@@ -70,14 +84,12 @@ class CameraFeed(Feed):
             self._publish(result)
 
 
-class _Sourceless(CameraFeed):
+class WebcamFeed(CameraFeed):
+    """Its frames are handed to it, so it reads nothing."""
+
     def _read(self) -> Iterator[None]:
         self._stop.wait()
         yield from ()
-
-
-class WebcamFeed(_Sourceless):
-    """Its frames are handed to it, so it reads nothing."""
 
     def take_jpeg(self, data: bytes) -> None:
         image = decode_image(data, ["JPEG"], _MAX_WEBCAM_PIXELS)
@@ -85,12 +97,12 @@ class WebcamFeed(_Sourceless):
         self._newest.put(TimedImage(image, now_s))
 
 
-class WatchFeed(_Sourceless):
+class WatchFeed(CameraFeed):
     """It sends nothing, and reads results in place of frames."""
 
     def __init__(self, name: str, client: Client) -> None:
         super().__init__(CameraSettings(name, name), client)
-        self._watch = partial(client.watch, name)
+        self._name = name
         self._watching: Watch | None = None
 
     def stop(self) -> None:
@@ -99,13 +111,35 @@ class WatchFeed(_Sourceless):
             self._watching.close()  # a quiet session would keep the thread waiting
         super().stop()
 
+    @property
+    def zone(self) -> None:
+        """Only its feeder knows."""
+
+    def _read(self) -> Iterator[None]:
+        """A server lets any name be watched, so only asking tells a wrong one from a quiet one."""
+        while not self._stop.wait(_LOOK_STEP_S):
+            with suppress(ServerError):  # the other thread reports on the server
+                missing = self.state == "no_camera" and not self._session_exists()
+                if missing and not self.session_missing:
+                    names = ", ".join(self._client.list_sessions()) or "none"
+                    _log.warning("there is no session %r yet; the server has %s", self._name, names)
+                self.session_missing = missing
+        yield from ()
+
+    def _session_exists(self) -> bool:
+        try:
+            self._client.inspect_session(self._name)
+        except NoSuchSessionError:
+            return False
+        return True
+
     def _has_camera(self) -> bool:
         # With no server, the camera cannot be blamed.
         return not (self._watching and self._watching.connected)
 
     def _send(self) -> Iterator[None]:
         self._watching = None
-        with self._watch() as results:
+        with self._client.watch(self._name) as results:
             self._watching = results
             for result in results:
                 if self._stop.is_set():

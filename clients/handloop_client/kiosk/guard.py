@@ -15,8 +15,12 @@ EVENTS_PATH, PAGE_SOCKET_PATH = "/events", "/socket"
 # Any other name may be a stranger's, pointed at this machine.
 _OWN_HOST = re.compile(r"(localhost|127\.0\.0\.1)(:[0-9]+)?")
 _ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://(\[[0-9a-f:.]+\]|[\w.-]+)(:[0-9]+)?")
+_POLICY = (  # a model's parts are blobs, and Draco's decoder is WebAssembly in a worker
+    "default-src 'self'; img-src 'self' data: blob:; connect-src 'self' data: blob:; "
+    "script-src 'self' 'wasm-unsafe-eval'; worker-src blob:; frame-ancestors 'none'"
+)
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
+    "Content-Security-Policy": _POLICY,
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }

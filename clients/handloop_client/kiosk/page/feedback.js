@@ -1,4 +1,4 @@
-// What lies over every screen: the cursors, warnings at the camera's edge, and a lost connection.
+// What lies over every screen: the cursors, messages, warnings at the camera's edge, and a lost connection.
 
 import { AMBER, CYAN, MIST, ROSE, WHITE } from "./pen.js";
 import { CHEVRON } from "./scenery.js";
@@ -10,10 +10,7 @@ const EDGES = {
   right: [[1, 0.5], 180, "left"],
   down: [[0.5, 1], 270, "up"],
 };
-const OUTAGES = {
-  reconnecting: ["Reconnecting", "Back in a moment"],
-  no_camera: ["Waiting for the camera", "Check that it is connected and allowed"],
-};
+const MIME_WIDTH = 17;
 
 export function drawCursors(pen, hands) {
   const cursors = [...hands.shown.values()];
@@ -34,26 +31,36 @@ export function drawCursors(pen, hands) {
   });
 }
 
-export function drawEdges(pen, hands, time) {
-  for (const edge of new Set(hands.cursors.flatMap((cursor) => cursor.edges))) {
-    const [middle, angle, way] = EDGES[edge], [x, y] = pen.at(middle), radians = (angle * Math.PI) / 180;
-    const inwards = (depth) => [x + depth * Math.cos(radians), y + depth * Math.sin(radians)];
-    const colour = pen.wash(AMBER, [x, y], inwards(9)), pulse = 0.5 + 0.5 * Math.sin(6 * time);
-    pen.icon(`M0 0H${pen.width}V${pen.height}H0Z`, 0, 0, 1, { colour, alpha: 0.35 + 0.2 * pulse });
-    pen.icon(CHEVRON, ...inwards(2.5 + pulse), 2.6, { colour: WHITE, width: 0.7, angle });
-    const row = angle % 180 ? 16 : 7, pill = [[pen.width / 2 - 25, row], [pen.width / 2 + 25, row]];
-    pen.line(pill, { colour: AMBER, width: 8 });
-    pen.line(pill, { colour: "#1a1103", width: 7.5 });
-    pen.label(`Move your hand ${way}`, pen.width / 2, row + 0.2, { colour: AMBER, size: 3, room: 52 });
-  }
+/** A line or two in a frame. `mime` may draw a picture beside them, about the x that it is given. */
+export function message(pen, words, y, colour, mime) {
+  // A screen that is not tall has a button in its top corner.
+  const inset = mime ? MIME_WIDTH : 3, widest = pen.tall ? pen.width - 8 : Math.min(pen.width * 0.82 - 19, 110);
+  const style = { size: 3.6, weight: 600, colour: mime ? WHITE : colour, room: widest - inset - 3 };
+  const lines = pen.wrap(words, style, 2);
+  if (!lines.length) return;
+  const width = Math.min(Math.max(...lines.map((line) => pen.measure(line, style))), style.room);
+  const left = (pen.width - width - inset - 3) / 2;
+  pen.plate(pen.width / 2, y, width + inset + 3, 12, colour);
+  mime?.(left + inset / 2);
+  pen.lines(lines, left + inset + width / 2, y - pen.depth(lines.length, style) / 2, style);
 }
 
-export function drawOutage(pen, state, detail, time) {
-  const [title, advice] = OUTAGES[state], [x, y] = pen.at([0.5, 0.42]);
-  pen.veil(0.88);
+export function drawEdge(pen, phrases, edge, messageY, time) {
+  const [middle, angle, way] = EDGES[edge], [x, y] = pen.at(middle), radians = (angle * Math.PI) / 180;
+  const inwards = (depth) => [x + depth * Math.cos(radians), y + depth * Math.sin(radians)];
+  const colour = pen.wash(AMBER, [x, y], inwards(9)), pulse = 0.5 + 0.5 * Math.sin(6 * time);
+  pen.icon(`M0 0H${pen.width}V${pen.height}H0Z`, 0, 0, 1, { colour, alpha: 0.35 + 0.2 * pulse });
+  pen.icon(CHEVRON, ...inwards(2.5 + pulse), 2.6, { colour: WHITE, width: 0.7, angle });
+  message(pen, phrases[`move_${way}`], messageY, AMBER);
+}
+
+/** `webcamAdvice` names the phrase for what ails the browser's own camera, if anything does. */
+export function drawOutage(pen, phrases, state, webcamAdvice, time) {
+  const advice = phrases[(state === "no_camera" && webcamAdvice) || `${state}_advice`], [x, y] = pen.at([0.5, 0.4]);
+  const style = { size: 3.6, colour: MIST, room: pen.width - 12 };
   pen.ring(x, y, 9, { colour: AMBER, width: 0.2, alpha: 0.35 });
   pen.ring(x, y, 9, { colour: AMBER, width: 0.7, from: time * 0.7, to: time * 0.7 + 0.28 });
   pen.ring(x, y, 6, { colour: WHITE, width: 0.3, from: -time * 0.5, to: 0.2 - time * 0.5 });
-  pen.text(title, x, y + 19, { size: 7, weight: 300 });
-  pen.label(detail || advice, x, y + 27);
+  pen.text(phrases[state], x, y + 19, { size: 7, weight: 300 });
+  pen.lines(pen.wrap(advice, style), x, y + 25, style);
 }

@@ -1,33 +1,57 @@
-// The steering game's screen. It waits whenever the hand is lost.
+// The steering game's screen. It has no button while the hand steers, since that hand goes everywhere.
 
 import { Button } from "./button.js";
+import { openHand } from "./lessons.js";
 import { AMBER, CYAN, ROSE, WHITE, clamp } from "./pen.js";
 import { HORIZON_M, ROUND_S, Race } from "./race.js";
 import { CHEVRON, dust } from "./scenery.js";
 
 const EYE_M = 9, STRIPE_M = 5;
+const PAUSE_S = 3; // any longer with no hand, and the next hand may be somebody else's
+const BUTTONS_AFTER_S = 3, SCORE_S = 10; // the least time that a score is shown, with a hand and without
+const BARRIER = "M-1 0V-.8H1V0ZM-1 0L-.35 -.8M-.35 0L.35 -.8M.35 0L1 -.8";
 
 export class Game {
+  glow = 0.75;
   best = 0;
   race = new Race();
 
-  constructor(pen, hands, leave) {
-    Object.assign(this, { pen, hands });
-    const [x, y] = pen.at([0.5, 0.7]), back = { icon: CHEVRON, angle: 180, label: "Back" };
-    const again = { icon: "M.7 0A.7 .7 0 1 1 .35 -.6M.45 -1L.45 -.5L-.05 -.4", label: "Again", colour: ROSE };
-    this.whileRacing = [new Button(pen, { place: [10, 14], ...back }, leave)];
+  /** `show` goes to the screen of a name. */
+  constructor(pen, venue, hands, show) {
+    Object.assign(this, { pen, venue, hands, show });
+    const place = (side) => () => [pen.width / 2 + 14 * side, pen.height / 2 + 24];
+    const again = { icon: "M.7 0A.7 .7 0 1 1 .35 -.6M.45 -1L.45 -.5L-.05 -.4", label: "again", colour: ROSE };
     this.afterwards = [
-      new Button(pen, { place: [x - 14, y], ...back }, leave),
-      new Button(pen, { place: [x + 14, y], ...again }, () => this.enter()),
+      new Button(pen, { place: place(-1), icon: CHEVRON, angle: 180, label: "back" }, () => show("gallery")),
+      new Button(pen, { place: place(1), ...again }, () => this.enter()),
     ];
   }
 
   get buttons() {
-    return this.race.over ? this.afterwards : this.whileRacing;
+    return this.overS >= BUTTONS_AFTER_S ? this.afterwards : [];
+  }
+
+  get steering() {
+    return !this.race.over;
+  }
+
+  get messageY() {
+    return this.race.over || this.race.clock < 0 ? 8.5 : 27;
   }
 
   enter() {
-    this.race = new Race();
+    Object.assign(this, { race: new Race(), aloneS: 0, overS: 0, record: this.best, steered: false });
+  }
+
+  advance(dt) {
+    const { race, hands: { primary, outage } } = this;
+    if (outage) return; // the visitor is not to blame
+    this.aloneS = primary ? 0 : this.aloneS + dt;
+    if (race.over) this.overS += dt;
+    else if (primary) race.advance(dt, primary.position[0]);
+    if (race.over) this.best = Math.max(this.best, race.score);
+    this.steered ||= Boolean(primary);
+    if (this.steered && this.aloneS > PAUSE_S && (!race.over || this.overS > SCORE_S)) this.show("attract");
   }
 
   /** A point `ahead` metres before the car, as x, y and how large things are there. */
@@ -38,17 +62,17 @@ export class Game {
     return [pen.width / 2 + bend + across * halfRoad * near, pen.height * (0.36 + 0.48 * near), near];
   }
 
-  draw(time, dt) {
-    const { pen, race } = this, hand = this.hands.primary;
-    if (hand && !race.over) race.advance(dt, hand.position[0]);
-    this.best = Math.max(this.best, race.score);
+  draw(time) {
+    const { pen, race } = this;
     dust(pen, time);
     this.drawSun();
     this.drawRoad();
     for (const thing of race.things.toReversed()) this.drawThing(thing, time);
     this.drawCar(time);
     if (race.over) this.drawResult();
-    else this.drawScore(hand);
+    else if (!this.hands.primary) this.drawPause();
+    else if (race.clock < 0) this.drawRules(time);
+    else this.drawScore();
   }
 
   drawSun() {
@@ -83,9 +107,8 @@ export class Game {
     const ahead = at - this.race.distance, [x, y, near] = this.project(across, ahead);
     const alpha = clamp((HORIZON_M - ahead) / 25, 0, 1), width = 0.15 + 0.7 * near;
     if (barrier) {
-      const shape = "M-1 0V-.8H1V0ZM-1 0L-.35 -.8M-.35 0L.35 -.8M.35 0L1 -.8";
-      this.pen.icon(shape, x, y, 10 * near, { colour: "#30081e", alpha });
-      this.pen.icon(shape, x, y, 10 * near, { colour: ROSE, width, alpha });
+      this.pen.icon(BARRIER, x, y, 10 * near, { colour: "#30081e", alpha });
+      this.pen.icon(BARRIER, x, y, 10 * near, { colour: ROSE, width, alpha });
     } else {
       const lift = (8 + Math.sin(4 * time + at)) * near;
       this.pen.ring(x, y - lift, 6 * near, { colour: AMBER, width: 1.5 * width, alpha });
@@ -109,25 +132,40 @@ export class Game {
     }
   }
 
-  drawScore(hand) {
-    const { pen, race } = this, [x, y] = pen.at([0.5, 0.5]), right = pen.width - 10;
-    const left = clamp(ROUND_S - race.clock, 0, ROUND_S);
+  drawScore() {
+    const { pen, race } = this, x = pen.width / 2, right = pen.width - 10, left = clamp(ROUND_S - race.clock, 0, ROUND_S);
     pen.text(`${race.score}`, x, 14, { size: 10, weight: 700 });
-    pen.label("Score", x, 6);
+    pen.label(this.venue.phrases.score, x, 6);
     pen.ring(right, 14, 5.5, { width: 0.2, alpha: 0.4 });
     pen.ring(right, 14, 5.5, { width: 0.7, to: left / ROUND_S });
     pen.text(`${Math.ceil(left)}`, right, 14.2, { size: 4.4, weight: 700 });
-    if (hand && race.clock >= 0) return;
-    pen.veil(0.55);
-    pen.text(hand ? `${Math.ceil(-race.clock)}` : "Paused", x, y, { size: hand ? 22 : 12, weight: 700 });
-    pen.label(hand ? "Move to steer · Catch the rings" : "Raise a hand to go on", x, y + 14, { colour: WHITE, size: 3 });
+  }
+
+  drawPause() {
+    const { pen, venue: { phrases } } = this, [x, y] = pen.at([0.5, 0.5]);
+    pen.veil(0.8);
+    pen.text(phrases.paused, x, y, { size: 12, weight: 700 });
+    pen.text(phrases.go_on, x, y + 12, { size: 4.4 });
+  }
+
+  /** The car steers already, under the rules, so the visitor can try it. */
+  drawRules(time) {
+    const { pen, race, venue: { phrases } } = this, x = pen.width / 2, top = pen.height * 0.4 - 22, icons = x - 32;
+    pen.plate(x, top + 26, 88, 52, CYAN);
+    pen.text(`${Math.ceil(-race.clock)}`, x, top + 9, { size: 12, weight: 700 });
+    openHand(pen, icons + 3 * Math.sin(3 * time), top + 22);
+    pen.ring(icons, top + 33, 3.2, { colour: AMBER, width: 0.8 });
+    pen.icon(BARRIER, icons, top + 46, 5, { colour: ROSE, width: 0.5 });
+    [phrases.steer, phrases.rings, phrases.barriers].forEach((rule, row) => {
+      pen.text(rule, x - 22, top + 22 + 11 * row, { size: 4.4, align: "left", room: 63 });
+    });
   }
 
   drawResult() {
-    const { pen, race } = this, [x, y] = pen.at([0.5, 0.38]);
+    const { pen, race, venue: { phrases } } = this, x = pen.width / 2, y = pen.height / 2 - 10;
     pen.veil(0.92);
-    pen.label(race.score && race.score === this.best ? "A new best" : "Your score", x, y - 17, { colour: AMBER, size: 3.2 });
+    pen.label(race.score > this.record ? phrases.new_best : phrases.your_score, x, y - 17, { colour: AMBER, size: 3.2 });
     pen.text(`${race.score}`, x, y, { size: 26, weight: 700, spacing: -0.03 });
-    pen.label(`Best so far: ${this.best}`, x, y + 16);
+    pen.label(`${phrases.best}: ${this.best}`, x, y + 16);
   }
 }

@@ -8,10 +8,10 @@ void main() {
 }`;
 
 export class Program {
-  constructor(gl, fragment, vertex = COVER) {
+  constructor(gl, fragment) {
     this.gl = gl;
     this.program = gl.createProgram();
-    for (const [kind, source] of [[gl.VERTEX_SHADER, vertex], [gl.FRAGMENT_SHADER, fragment]]) {
+    for (const [kind, source] of [[gl.VERTEX_SHADER, COVER], [gl.FRAGMENT_SHADER, fragment]]) {
       const shader = gl.createShader(kind);
       gl.shaderSource(shader, HEADER + source);
       gl.compileShader(shader);
@@ -42,7 +42,6 @@ export class Program {
   /** Run the fragment shader over the whole of the bound target. */
   cover(uniforms) {
     this.use(uniforms);
-    this.gl.bindVertexArray(null);
     this.gl.drawArrays(this.gl.TRIANGLES, 0, 3);
   }
 }
@@ -78,5 +77,10 @@ export class Target {
     this.gl.bindTexture(this.gl.TEXTURE_2D, this.texture);
     this.gl.generateMipmap(this.gl.TEXTURE_2D);
     return this.texture;
+  }
+
+  close() {
+    this.gl.deleteFramebuffer(this.buffer);
+    this.gl.deleteTexture(this.texture);
   }
 }

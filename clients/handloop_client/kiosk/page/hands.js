@@ -1,66 +1,82 @@
-// What the tracker's messages mean for a screen: where the hands are, drags, zooms and clicks.
+// What the tracker's messages mean for a screen: where the visitor's hands are, drags, zooms and presses.
+// Only a hand with a cursor is a visitor's.
 
-import { easing } from "./pen.js";
+import { clamp, easing } from "./pen.js";
+import { Presses } from "./presses.js";
+
+const LONGEST_STEP_S = 0.5; // time out of sight is not time held
+const DRAGGED = 0.1, ZOOMED = 0.15; // enough to show that a visitor has understood
 
 export class Hands {
   cursors = [];
+  shown = new Map();
   /** False with a profile that has no fingertips. */
   canPinch = true;
-  state = "reconnecting";
+  /** "live", "reconnecting", "no_camera" or "no_session", once the kiosk has said. */
+  state = null;
+  dragged = 0;
 
-  /** `screen` gives the screen on show. It may have `buttons`, `drag`, `zoom` and `swipe`. */
-  constructor(screen) {
-    this.screen = screen;
-    this.shown = new Map();
-    this.forget();
+  /** `screen` gives the screen on show, which may have `buttons`, `drag`, `zoom` and `swipe`. `onDone` hears of each gesture. */
+  constructor(pen, venue, screen, onDone) {
+    Object.assign(this, { pen, screen, onDone, presses: new Presses(venue, () => onDone("hold")) });
   }
 
   get primary() {
     return this.cursors[0];
   }
 
-  forget() {
-    this.cursors = [];
-    this.last = this.pressed = null;
+  get outage() {
+    return this.state === "live" ? null : this.state;
+  }
+
+  /** An edge of the camera's view that a hand in use is near. The other hand may just be hanging. */
+  get edge() {
+    return this.cursors.filter((cursor, rank) => !rank || cursor.pinching).flatMap(({ edges }) => edges)[0];
   }
 
   receive(message) {
-    if (message.type === "status") {
-      this.state = message.state;
-      if (this.state !== "live") this.forget();
-      return;
-    }
-    const { gestures, events, hands } = message;
-    this.state = "live";
+    if (message.type === "status") return this.takeStatus(message);
+    const { gestures, events, hands, time_s } = message, { presses, last } = this, [cursor] = gestures.cursors;
+    const dt = clamp(time_s - (this.timeS ?? time_s), 0, LONGEST_STEP_S);
     if (hands.length) this.canPinch = hands.some((hand) => hand.landmarks);
     // A missed event may have been a cancel, so a press does not outlive a gap.
-    if (this.last?.last_event !== gestures.last_event - events.length) this.pressed = null;
+    if (last?.last_event !== gestures.last_event - events.length) presses.letGo(true);
+    if (cursor) presses.aim(this.screen().buttons ?? [], this.pen.at(cursor.position));
+    else presses.release();
     for (const event of events) this.act(event);
-    if (this.last) this.follow(this.last, gestures);
-    this.last = gestures;
-    this.cursors = gestures.cursors;
+    if (last) this.follow(last, gestures);
+    const seen = hands.some(({ id, observed }) => observed && id === cursor?.hand_id);
+    if (seen) presses.hold(dt, gestures.zooming || (cursor.pinching && presses.pinched !== presses.over));
+    Object.assign(this, { state: "live", last: gestures, cursors: gestures.cursors, timeS: time_s });
   }
 
-  buttonAt(position) {
-    return this.screen().buttons?.find((button) => button.covers(position));
+  takeStatus({ state, missing }) {
+    this.state = missing && state === "no_camera" ? "no_session" : state;
+    if (!this.outage) return;
+    Object.assign(this, { cursors: [], last: null, timeS: null });
+    this.presses.release();
   }
 
-  act({ kind, position, direction }) {
-    const button = this.buttonAt(position);
-    if (kind === "swipe") this.screen().swipe?.(direction);
-    if (kind === "dwell" || (kind === "pinch_up" && button === this.pressed)) button?.click();
-    if (kind === "pinch_down") this.pressed = button;
-    else if (kind !== "pinch_move") this.pressed = null;
+  /** The tracker's `dwell` is for apps that do not time a hold themselves. */
+  act({ kind, direction }) {
+    if (kind === "pinch_down") this.presses.pinch();
+    if (kind === "pinch_up" || kind === "pinch_cancel") this.presses.letGo(kind === "pinch_cancel");
+    if (kind === "swipe" && this.screen().swipe?.(direction)) this.onDone("swipe");
   }
 
   /** Drags and zooms come from the state, not from events, so a gap leaves nothing held. */
   follow(before, now) {
-    const [was] = before.cursors, [is] = now.cursors;
+    const [was] = before.cursors, [is] = now.cursors, { pinched, over } = this.presses;
+    const same = is && is.hand_id === was?.hand_id && !pinched && !now.zooming && !before.zooming;
     if (now.zooming && before.zooming) {
       this.screen().zoom?.(now.scale / before.scale, now.rotation - before.rotation);
-    } else if (is && is.hand_id === was?.hand_id && !this.pressed && !now.zooming && !before.zooming) {
-      const holding = this.canPinch ? is.pinching && was.pinching : !this.buttonAt(is.position);
-      if (holding) this.screen().drag?.(is.position[0] - was.position[0], is.position[1] - was.position[1]);
+      if (this.screen().zoom && Math.abs(Math.log(now.scale)) > ZOOMED) this.onDone("zoom");
+    } else if (same && (this.canPinch ? is.pinching && was.pinching : !over)) {
+      const [dx, dy] = is.position.map((value, axis) => value - was.position[axis]);
+      if (this.screen().drag?.(dx, dy)) this.dragged += Math.hypot(dx, dy);
+      if (this.dragged > DRAGGED) this.onDone("drag");
+    } else {
+      this.dragged = 0;
     }
   }
 

@@ -4,7 +4,7 @@ import { clamp, easing } from "./pen.js";
 
 export const ROUND_S = 30; // short, because a raised arm tires
 export const HORIZON_M = 90;
-const COUNT_IN_S = 3, SPACING_M = 14, HIT_WIDTH = 0.32, BARRIER_SHARE = 0.35;
+const COUNT_IN_S = 5, SPACING_M = 14, HIT_WIDTH = 0.32, BARRIER_SHARE = 0.35;
 const SLOWEST = 16, FASTEST = 42;
 
 export class Race {

@@ -1,4 +1,4 @@
-// Makes the content: the models, what the pen drew over them, and the glow of both.
+// Makes the content: what the pen drew, and its glow.
 
 import { Program, Target, makeTexture } from "./gl.js";
 import { Pen } from "./pen.js";
@@ -24,32 +24,31 @@ void main() {
 }`;
 
 export class Stage {
-  /** The content is as large as fits on the panel, since the warp could show no more detail. */
-  constructor(gl, models, aspect) {
-    const width = Math.round(Math.min(gl.canvas.width, gl.canvas.height * aspect, MAX_SIDE));
-    const height = Math.round(width / aspect), step = Math.min(width, height) / GLOW_SIDE;
-    Object.assign(this, { gl, models, width, height, step, pen: new Pen(width, height) });
+  pen = new Pen();
+
+  constructor(gl) {
+    this.gl = gl;
     [this.copy, this.blur, this.glow] = [COPY, BLUR, GLOW].map((source) => new Program(gl, source));
     this.ink = makeTexture(gl, gl.LINEAR);
+  }
+
+  /** The content is as large as fits on the panel, since the warp could show no more detail. */
+  fit(aspect) {
+    const { gl } = this, width = Math.round(Math.min(gl.canvas.width, gl.canvas.height * aspect, MAX_SIDE, MAX_SIDE * aspect));
+    const height = Math.round(width / aspect), step = Math.min(width, height) / GLOW_SIDE;
+    if (width === this.sharp?.width && height === this.sharp.height) return;
+    for (const target of [this.sharp, this.halo, this.content]) target?.close();
+    this.pen.resize(width, height);
+    this.step = step;
     this.sharp = new Target(gl, width, height);
     this.halo = new Target(gl, Math.ceil(width / step), Math.ceil(height / step));
     this.content = new Target(gl, width, height);
-    this.multisampled = gl.createFramebuffer();
-    gl.bindFramebuffer(gl.FRAMEBUFFER, this.multisampled);
-    for (const [format, slot] of [[gl.RGBA8, gl.COLOR_ATTACHMENT0], [gl.DEPTH_COMPONENT24, gl.DEPTH_ATTACHMENT]]) {
-      const buffer = gl.createRenderbuffer();
-      gl.bindRenderbuffer(gl.RENDERBUFFER, buffer);
-      gl.renderbufferStorageMultisample(gl.RENDERBUFFER, 4, format, width, height);
-      gl.framebufferRenderbuffer(gl.FRAMEBUFFER, slot, gl.RENDERBUFFER, buffer);
-    }
   }
 
   /** The finished content, as a texture. */
   compose(glow) {
-    const { halo } = this;
-    this.drawModels();
-    this.drawInk();
-    const picture = this.sharp.finish();
+    const { halo } = this, picture = this.drawInk();
+    if (!glow) return picture;
     halo.bind();
     const stride = [1.5 / halo.width, 1.5 / halo.height];
     this.blur.cover({ picture, stride, level: Math.log2(1.5 * this.step) });
@@ -59,18 +58,7 @@ export class Stage {
     return this.content.finish();
   }
 
-  drawModels() {
-    const { gl, width, height } = this;
-    gl.bindFramebuffer(gl.FRAMEBUFFER, this.multisampled);
-    gl.viewport(0, 0, width, height);
-    gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
-    gl.enable(gl.DEPTH_TEST);
-    for (const model of this.pen.models) this.models.draw(model);
-    gl.disable(gl.DEPTH_TEST);
-    gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, this.sharp.buffer);
-    gl.blitFramebuffer(0, 0, width, height, 0, 0, width, height, gl.COLOR_BUFFER_BIT, gl.NEAREST);
-  }
-
+  /** Premultiplied, which is to say on black. */
   drawInk() {
     const { gl } = this;
     gl.bindTexture(gl.TEXTURE_2D, this.ink);
@@ -78,9 +66,7 @@ export class Stage {
     gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, this.pen.context.canvas);
     gl.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, false);
     this.sharp.bind();
-    gl.enable(gl.BLEND);
-    gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
     this.copy.cover({ picture: this.ink });
-    gl.disable(gl.BLEND);
+    return this.sharp.finish();
   }
 }

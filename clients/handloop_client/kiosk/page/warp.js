@@ -19,10 +19,12 @@ export class Warp {
     this.textures = { lookups: makeTexture(gl, gl.NEAREST), gains: makeTexture(gl, gl.NEAREST) };
   }
 
-  /** Fetch the table for a calibration, and size the canvas to its panel. */
+  /** Fetch the table for a calibration and this window, and size the canvas to its panel. */
   async load(calibration) {
-    const { gl } = this;
-    const numbers = new Float32Array(await (await post("/warp", calibration)).arrayBuffer());
+    const { gl } = this, window = innerWidth / innerHeight;
+    const numbers = new Float32Array(await (await post("/warp", { calibration, window })).arrayBuffer());
+    if (window !== innerWidth / innerHeight) return this.load(calibration);
+    this.calibration = calibration;
     const [width, height, aspect] = numbers;
     this.aspect = aspect;
     Object.assign(gl.canvas, { width, height });
@@ -31,6 +33,10 @@ export class Warp {
       gl.bindTexture(gl.TEXTURE_2D, texture);
       gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGB32F, width, height, 0, gl.RGB, gl.FLOAT, numbers, start);
     });
+  }
+
+  async refit() {
+    if (this.calibration) await this.load(this.calibration);
   }
 
   /** `content` is a texture with mip levels. */

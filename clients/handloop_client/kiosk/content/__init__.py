@@ -1,0 +1,1 @@
+"""What a kiosk shows and says, read from the museum's files."""
