@@ -1,4 +1,4 @@
-"""Puts three.js into the kiosk's page when either package is built or installed."""
+"""Puts three.js into the kiosk's page when the client package is built or installed."""
 
 from __future__ import annotations
 

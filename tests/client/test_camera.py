@@ -273,5 +273,6 @@ def test_the_client_package_agrees_with_the_whole_and_has_every_name():
         for folder in (".", "clients")
     )
     assert client["version"] == whole["version"]
-    assert set(client["dependencies"]) < set(whole["dependencies"])
+    assert f"{client['name']} @ {{root:uri}}/clients" in whole["dependencies"]
+    assert not any("opencv" in requirement for requirement in client["dependencies"])
     assert all(getattr(handloop_client, name) for name in handloop_client.__all__)
