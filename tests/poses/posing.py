@@ -5,13 +5,16 @@ from scipy.spatial.transform import Rotation
 
 from handloop.evaluation.scenes import POSES, Person, Pose, Scene, ScriptedHand
 from handloop.evaluation.scenes.poses import as_pose, skeleton
+from handloop.poses.solid import SKELETON_M
+from handloop_types import BONES
 
 THUMB_OUT = Pose((60, 10, 80, 5, 90, 0), POSES["fist"].fingers)
 
 
 def joints(pose, roll_deg=0):
-    """(21, 3) in metres on the camera's axes: a right hand, palm to the camera and fingers up."""
-    upright = skeleton(as_pose(pose))[0] * (1, -1, -1) / 100
+    """(21, 3) in metres on the camera's axes: an average right hand, palm out and fingers up."""
+    upright = skeleton(as_pose(pose))[0] * (1, -1, -1)
+    upright *= SKELETON_M / sum(np.linalg.norm(upright[a] - upright[b]) for a, b in BONES)
     return Rotation.from_euler("z", roll_deg, degrees=True).apply(upright).astype(np.float32)
 
 

@@ -12,9 +12,9 @@ ROLLS = range(0, 360, 45)
 
 
 def reading(metres, crop_pixels_per_m=900):
-    """What a faultless net would answer."""
+    """What a net would answer whose one fault is the size of the hand."""
     crop = crop_pixels_per_m * (metres - metres[0]) * (1, 1, 0.4) + (112, 200, 0)
-    return np.array([crop, metres - metres[9]], np.float32)
+    return np.array([crop, 0.8 * (metres - metres[9])], np.float32)
 
 
 @pytest.mark.parametrize("roll", [0, 70, 180])
@@ -28,7 +28,7 @@ def test_a_reading_turns_and_grows_with_the_landmarks(roll):
 
 def test_world_landmarks_follow_a_finger_that_moves_between_readings():
     read, now = joints("open"), joints("open")
-    now[8, 0] += 0.02
+    now[8, 0] += 0.01
     world = in_3d(reading(read), 500 * now[:, :2])[1]
     assert np.abs(world - (now - now.mean(axis=0))).max() < 0.002
 

@@ -17,7 +17,7 @@ from handloop.models.store import Model
 
 SHAPE, FEATURES = 63, 67
 """The first features are the hand's shape, whatever its roll. The others give that roll."""
-LIKELY = 0.5
+LIKELY = 0.4
 
 
 @dataclass(frozen=True, eq=False)

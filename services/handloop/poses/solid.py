@@ -8,8 +8,12 @@ import numpy as np
 
 from handloop.imaging.arrays import Floats
 from handloop.imaging.compiler import kernel
+from handloop_types import BONES
 
 DEPTH_GAIN = 2.5  # the net answers 0.4 of a depth, and MediaPipe undoes that too
+FROM_WORLD = 0.25  # of a world landmark's x and y; the landmarks in the picture are more exact
+SKELETON_M = 0.72  # all of an average hand's bones; the net's own metres vary with the pose
+_BONES = np.array(BONES)
 
 
 def in_3d(solid: Floats, landmarks: Floats) -> tuple[Floats, Floats, float]:
@@ -51,12 +55,29 @@ def _fit(solid: Floats, landmarks: Floats, points: Floats, world: Floats) -> flo
         world_spread += flat.real**2 + flat.imag**2
     factor *= 1 / read_spread
     scale = abs(factor)
-    turn, pixels_per_m = factor * (1 / scale), scale * math.sqrt(read_spread / world_spread)
+    read_per_m = math.sqrt(read_spread / world_spread)
     for n in range(21):
         now = complex(landmarks[n, 0], landmarks[n, 1])
-        bend = now - now_mean - factor * (complex(read[n, 0], read[n, 1]) - read_mean)
-        flat = turn * (complex(metres[n, 0], metres[n, 1]) - world_mean) + bend * (1 / pixels_per_m)
+        then = complex(read[n, 0], read[n, 1]) - read_mean
+        apart = read_per_m * (complex(metres[n, 0], metres[n, 1]) - world_mean) - then
+        flat = now - now_mean + FROM_WORLD * factor * apart
         points[n, 0], points[n, 1] = now.real, now.imag
         points[n, 2] = DEPTH_GAIN * scale * (read[n, 2] - read[0, 2])
-        world[n, 0], world[n, 1], world[n, 2] = flat.real, flat.imag, metres[n, 2] - z_mean
-    return pixels_per_m
+        world[n, 0], world[n, 1] = flat.real, flat.imag
+        world[n, 2] = scale * read_per_m * (metres[n, 2] - z_mean)
+    return _to_metres(world)
+
+
+@kernel
+def _to_metres(world: Floats) -> float:
+    """Scale a hand that is in pixels to the average one, and return the pixels in a metre."""
+    pixels = 1e-9
+    for bone in _BONES:
+        squares = 0.0
+        for axis in range(3):
+            squares += (world[bone[0], axis] - world[bone[1], axis]) ** 2
+        pixels += math.sqrt(squares)
+    for n in range(21):
+        for axis in range(3):
+            world[n, axis] *= SKELETON_M / pixels
+    return pixels / SKELETON_M
