@@ -48,7 +48,7 @@ def test_pose_and_fingers_hold_at_any_roll_and_size_in_either_hand(shape, pose, 
         for scale in (1, 1, 1), (-700, 700, 700):
             points = joints(shape, roll) * np.float32(scale)
             assert PoseClassifier.load().classify(points)[0] == pose
-            assert "".join(str(int(out)) for out in read_fingers(points)[0]) == fingers
+            assert "".join(str(int(out)) for out in read_fingers(points, points)[0]) == fingers
 
 
 def test_only_roll_tells_the_thumbs_apart_and_sideways_is_neither():
@@ -59,10 +59,10 @@ def test_only_roll_tells_the_thumbs_apart_and_sideways_is_neither():
 def test_pinch_rises_as_the_tips_close_and_a_half_bent_finger_keeps_its_state():
     apart, closed = joints("open"), joints("pinch")
     steps = [apart + np.float32(share) * (closed - apart) for share in np.linspace(0, 1, 200)]
-    pinches = [read_fingers(points)[1] for points in steps]
+    pinches = [read_fingers(points, points)[1] for points in steps]
     assert pinches == sorted(pinches) and pinches[0] < 0.35 and pinches[-1] == 1
     index_out = [
-        sum(read_fingers(points, (before,) * 5)[0][1] for points in steps)
+        sum(read_fingers(points, points, (before,) * 5)[0][1] for points in steps)
         for before in (False, True)
     ]
     assert 0 < index_out[0] < index_out[1] < len(steps)

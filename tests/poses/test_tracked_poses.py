@@ -141,3 +141,10 @@ def test_real_photos_have_their_poses(data):
                 any(f.pose == pose and o > 0.3 for f, o in zip(found, overlaps, strict=True))
             )
     assert len(hits) > 70 and np.mean(hits) > 0.82
+
+
+@pytest.mark.parametrize("number", [28, 32, 36])
+def test_a_real_thumb_counts_with_the_knuckles_towards_the_camera(data, number):
+    results = tracked(handloop.Video(data / f"gestures/upgrad-{number:03}.mp4"))
+    posed = [hand for result in results for hand in result.hands if hand.pose == "thumbs_up"]
+    assert posed and np.mean([hand.fingers[1:] for hand in posed]) < 0.3

@@ -1,4 +1,4 @@
-"""A small perceptron that names the pose of 21 landmarks with depths."""
+"""A small perceptron that names the pose of 21 world landmarks."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ class PoseClassifier(Model):
         return [None, *self.names.tolist()]
 
     def probabilities(self, points: Floats) -> list[float]:
-        """Of each of `poses`, for (21, 3) landmarks with depths in any one unit."""
+        """Of each of `poses`, for (21, 3) world landmarks in any unit."""
         return _classify(points, self.first, self.second, self.last).tolist()
 
     def classify(self, points: Floats) -> tuple[str | None, float]:
@@ -59,7 +59,7 @@ class PoseClassifier(Model):
 
 
 def features_of(hands: Floats) -> Floats:
-    """(N, FEATURES) for (N, 21, 3) landmarks with depths."""
+    """(N, FEATURES) for (N, 21, 3) world landmarks."""
     hands = np.ascontiguousarray(hands, np.float32)
     return np.array([_features(points) for points in hands], np.float32).reshape(-1, FEATURES)
 

@@ -25,8 +25,8 @@ class Describer:
         self._fingers: Fingers | None = None
 
     def still(self, solid: Floats, landmarks: Floats, rightness: float, focal: float) -> Details:
-        points, details = self._measure(solid, landmarks, rightness, focal)
-        details["pose"], details["pose_score"] = self._classifier.classify(points)
+        world, details = self._measure(solid, landmarks, rightness, focal)
+        details["pose"], details["pose_score"] = self._classifier.classify(world)
         return details
 
     def moving(
@@ -39,9 +39,9 @@ class Describer:
         elapsed_s: float,
     ) -> Details:
         """`speed` is in hand sizes a second, or None for a hidden hand, which keeps its pose."""
-        points, details = self._measure(solid, landmarks, rightness, focal)
+        world, details = self._measure(solid, landmarks, rightness, focal)
         if speed is not None:
-            self._held.update(self._classifier.probabilities(points), speed, elapsed_s)
+            self._held.update(self._classifier.probabilities(world), speed, elapsed_s)
         details["pose"] = self._classifier.poses[self._held.index]
         details["pose_score"] = self._held.score
         return details
@@ -50,8 +50,8 @@ class Describer:
         self, solid: Floats, landmarks: Floats, rightness: float, focal: float
     ) -> tuple[Floats, Details]:
         points, world, pixels_per_m = in_3d(solid, landmarks)
-        self._fingers, pinch = read_fingers(points, self._fingers)
-        return points, {
+        self._fingers, pinch = read_fingers(points, world, self._fingers)
+        return world, {
             "depths": points[:, 2].copy(),
             "world_landmarks": world,
             "distance_m": focal / pixels_per_m,

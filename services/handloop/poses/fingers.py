@@ -9,20 +9,24 @@ from handloop.imaging.compiler import kernel
 
 Fingers = tuple[bool, ...]
 
-STRAIGHT = 1.12  # how many times as far from the wrist as its middle joint a stretched tip is
+STRAIGHT = 1.1  # how many times as far from the wrist as its middle joint a stretched tip is
 THUMB_AWAY = 0.85  # palm lengths from the thumb's tip to the ring finger's knuckle
 THUMB_BESIDE = 0.0  # palm breadths by which a flat hand's thumb lies outside the index knuckle
 SLACK = 0.04  # by which a finger must pass any of these to change its state
 TOUCHING, WIDE = 0.24, 1.3  # palm lengths between the tips
 
 
-def read_fingers(points: Floats, before: Fingers | None = None) -> tuple[Fingers, float]:
-    """The five flags and the pinch, from (21, 3) landmarks with depths.
+def read_fingers(
+    points: Floats, world: Floats, before: Fingers | None = None
+) -> tuple[Fingers, float]:
+    """The five flags and the pinch, from landmarks with depths and world landmarks.
 
     Args:
         before: The last frame's flags, which a finger that is half bent keeps.
     """
-    thumb, beside, index, middle, ring, little, gap = _measure(points)
+    thumb, beside, index, middle, ring, little, gap = measure(points)
+    # The depths make a fist look open when its knuckles face the camera. The metres do not.
+    index, middle, ring, little = map(min, (index, middle, ring, little), measure(world)[2:6])
     slack = [0.0] * 5 if before is None else [SLACK if out else -SLACK for out in before]
     four = (
         index + slack[1] > STRAIGHT,
@@ -35,7 +39,8 @@ def read_fingers(points: Floats, before: Fingers | None = None) -> tuple[Fingers
 
 
 @kernel
-def _measure(points: Floats) -> tuple[float, float, float, float, float, float, float]:
+def measure(points: Floats) -> tuple[float, float, float, float, float, float, float]:
+    """What THUMB_AWAY, THUMB_BESIDE, STRAIGHT for each finger and TOUCHING are compared with."""
     breadth = _apart(points, 5, 17)
     # A tilt that the depths understate shortens the palm's length or its breadth, seldom both.
     palm = max(_apart(points, 0, 9), 1.35 * breadth)

@@ -15,7 +15,7 @@ from handloop.imaging.arrays import Doubles, Floats
 from handloop.poses.classifier import PoseClassifier, features_of
 
 Examples = Mapping[str | None, Floats]
-"""(N, 21, 3) landmarks with depths for each pose, and under None for hands that hold none."""
+"""(N, 21, 3) world landmarks for each pose, and under None for hands that hold none."""
 
 HIDDEN = 64, 48
 LEAN_DEG = 30  # by which a pose with a direction may be off it

@@ -45,11 +45,8 @@ def hands_in(folder: Path, detector: Detector, every_hand: bool) -> Floats:
         try:
             for image in _pictures(path):
                 found = sorted(detector.detect(image), key=lambda one: one.box[1] + one.box[3])
-                hands += [
-                    np.column_stack([one.landmarks, one.depths])
-                    for one in (found if every_hand else found[:1])
-                    if one.landmarks is not None and one.depths is not None
-                ]
+                worlds = [one.world_landmarks for one in found if one.world_landmarks is not None]
+                hands += worlds if every_hand else worlds[:1]
         except (BadInputError, DamagedVideoError) as error:
             _log.warning("Left out: %s", error)
         else:

@@ -3,7 +3,7 @@
     python -m handloop.training.poses.shipped --out DIR LABELS.jsonl...
 
 A hand whose `gesture` is one of HaGRID's classes is an example of that pose. Every other hand with
-landmarks is one of no pose.
+landmarks is sorted by `sort_unlabelled`.
 """
 
 from __future__ import annotations
@@ -28,8 +28,9 @@ from handloop.poses.solid import in_3d
 from handloop.training.dataset import Example, load_examples
 from handloop.training.poses.fitting import fit_classifier
 from handloop.training.poses.shapes import HandShapes
+from handloop.training.poses.unlabelled import sort_unlabelled
 
-EACH, OTHERS, EPOCHS = 16_000, 50_000, 24
+EACH, OTHERS, EPOCHS = 12_000, 30_000, 20
 PRESENT, AGREE_IOU = 0.5, 0.4
 _CLASSES = {
     "open_palm": ("palm", "stop", "stop_inverted"),
@@ -65,7 +66,16 @@ def read_hands(photo: Example, nets: Networks) -> Iterator[tuple[str | None, Flo
         for reading in first, read(first):
             if reading.score > PRESENT and overlap(reading.box, box) > AGREE_IOU:
                 assert reading.solid is not None and reading.landmarks is not None
-                yield POSES.get(gesture), in_3d(reading.solid, reading.landmarks)[0]
+                yield POSES.get(gesture), in_3d(reading.solid, reading.landmarks)[1]
+
+
+def fit_and_save(hands: dict[str | None, Floats], out: Path) -> None:
+    HandShapes.fit(np.concatenate(list(hands.values())), 0).save(out)
+    examples = hands | {
+        pose: np.concatenate([hands[pose], more]) if pose else more
+        for pose, more in sort_unlabelled(hands[None]).items()
+    }
+    fit_classifier(examples, EACH, OTHERS, EPOCHS, np.random.default_rng(0)).save(out)
 
 
 def main() -> None:
@@ -79,9 +89,7 @@ def main() -> None:
     for photo in tqdm(photos, unit="photo", disable=None):
         for pose, points in read_hands(photo, nets):
             hands[pose].append(points)
-    examples = {pose: np.array(each) for pose, each in hands.items()}
-    fit_classifier(examples, EACH, OTHERS, EPOCHS, np.random.default_rng(0)).save(args.out)
-    HandShapes.fit(np.concatenate(list(examples.values())), 0).save(args.out)
+    fit_and_save({pose: np.array(each) for pose, each in hands.items()}, args.out)
 
 
 if __name__ == "__main__":
