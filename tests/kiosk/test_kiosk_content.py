@@ -55,6 +55,9 @@ def test_exhibits_look_like_their_sources(tab, server, tmp_path, caplog):
     exports.write_latin_stl(tmp_path / "latin.stl")
     exports.square(vertex_colors=RED).apply_translation((50, 0, 0)).export(tmp_path / "far.obj")
     exports.write_gltf(exports.square(), tmp_path / "broken.gltf", lambda t: t["accessors"].clear())
+    exports.write_gltf(
+        exports.square(), tmp_path / "torn.gltf", lambda t: t["accessors"][1].update(count=2)
+    )
     inks = np.uint8([[(128, 0, 0, 255), (0, 0, 0, 255)], [(255, 255, 255, 255), (0, 255, 0, 0)]])
     PIL.Image.fromarray(inks.repeat(20, 0).repeat(20, 1)).save(tmp_path / "cut-out.png")
 
@@ -63,7 +66,7 @@ def test_exhibits_look_like_their_sources(tab, server, tmp_path, caplog):
         tab.open(url, scripted=True)
         tab.ask("kiosk.show('gallery')")
         assert tab.ask("kiosk.venue.exhibits.length") == 9
-        assert "broken.gltf cannot be shown" in caplog.text
+        assert "broken.gltf cannot be shown" in caplog.text and "names a corner" in caplog.text
         for caption in ("textured", "draco", "glossy", "animated", "windows"):
             assert abs(quarters(caption) - [RED, GREEN, BLUE, PALE]).max() < 25, caption
         assert abs(quarters("animated", 1.5) - [BLUE, PALE, RED, GREEN]).max() < 25
@@ -98,9 +101,11 @@ def test_a_folder_gives_all_that_it_can_and_names_the_rest(tmp_path, caplog):
     assert named == {"cut.glb", "lone.gltf", "torn.jpg", "horse.fbx", "wood.png"}
 
 
-def test_a_model_whose_texture_is_missing_is_shown_and_the_texture_named(tmp_path, caplog):
+def test_a_model_is_shown_without_a_bad_texture_and_the_texture_named(tmp_path, caplog):
     exports.write_windows_obj(tmp_path / "bust.obj")
-    (tmp_path / "Maps" / "pièce 1.png").unlink()
+    (texture := tmp_path / "Maps" / "pièce 1.png").write_text("?")
+    assert captions(tmp_path) == ["bust"] and "Pièce 1.PNG cannot be read" in caplog.text
+    texture.unlink()
     assert captions(tmp_path) == ["bust"] and "Pièce 1.PNG is missing" in caplog.text
 
 

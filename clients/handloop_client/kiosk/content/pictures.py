@@ -31,9 +31,9 @@ def picture_bytes(path: Path) -> bytes:
 
 def texture_bytes(path: Path) -> bytes:
     """As it is, unless it is in one of the formats that only modelling tools read."""
-    if path.suffix.lower() not in (".dds", ".tga", ".tif", ".tiff"):
-        return path.read_bytes()
     with PIL.Image.open(path) as source:
+        if source.format in ("JPEG", "MPO", "PNG", "WEBP", "AVIF"):
+            return path.read_bytes()
         return _encoded(source.convert("RGBA"), lossy=False)
 
 

@@ -36,7 +36,9 @@ class Model {
     for (const mesh of this.meshes) {
       mesh.frustumCulled = false; // a skin's bounds are those of its first pose
       if (mesh.material.isMeshBasicMaterial) mesh.material.toneMapped = false;
-      if (mesh.isMesh) triangles += (mesh.geometry.index ?? mesh.geometry.attributes.position).count / 3;
+      const { index, attributes: { position } } = mesh.geometry;
+      if (index?.array.some((corner) => corner >= position.count)) throw Error("a triangle names a corner that it does not have");
+      if (mesh.isMesh) triangles += (index ?? position).count / 3;
     }
     if (!(triangles >= 1 && triangles <= MOST_TRIANGLES)) {
       throw Error(`it must have from 1 to ${MOST_TRIANGLES} triangles, not ${triangles}`);
