@@ -1,4 +1,4 @@
-"""Which proposal belongs to which hand, which hands are one, and which two are a pair."""
+"""Which proposal or reading belongs to which hand, which tracks are one, and which are a pair."""
 
 from __future__ import annotations
 
@@ -16,12 +16,12 @@ from handloop.tracking.track import State
 
 GATE, LOST_GATE = 0.8, 1.5  # of `distances`
 LOOSE = 0.3  # the drift from which the wider gate holds
-BY_DISTANCE, BY_SIDE = 2.5, 0.3
+FOUND_AGAIN = 0.3  # and the least score that it holds for
+BY_DISTANCE, BY_SIDE, BY_SIZE = 2.5, 0.3, 0.5
 ECHO_SCORE, ECHO_IOU = 0.5, 0.3
-FOUND_AGAIN = 0.3  # the least score that moves a lost hand to another place
 ALIKE = 0.14  # hand sizes between two readings' landmarks, by axis
-NESTED, CROSSING_IOU, DOUBLE_IOU = 0.75, 0.2, 0.4
-SURE_READING = 0.8
+NESTED, CROSSING_IOU, DOUBLE_IOU, MERGED_IOU = 0.75, 0.2, 0.4, 0.6
+SURE_READING, CLEAR_CLAIM = 0.8, 0.3
 
 
 def distinct(proposals: Sequence[Sighting]) -> list[Sighting]:
@@ -45,27 +45,33 @@ def assign(hands: Sequence[FollowedHand], proposals: Sequence[Sighting]) -> dict
         for column, (proposal, distance) in enumerate(zip(proposals, own, strict=True)):
             gate = LOST_GATE if loose and proposal.score > FOUND_AGAIN else GATE
             if distance < gate and (track.id or proposal.score >= FAINT):
-                conflict = BY_SIDE * side_conflict(track.rightness, proposal.rightness)
                 # A product, so that the surest hand has first claim on the best proposal.
                 claim = (proposal.score + 0.2) * (0.3 + track.belief + bool(track.id))
-                costs[row, column] = -claim * math.exp(-BY_DISTANCE * (distance + conflict))
+                unlike = distance + _unlikeness(hand, proposal, BY_SIDE)
+                costs[row, column] = -claim * math.exp(-BY_DISTANCE * unlike)
     return best_pairs(costs, costs < 0)
 
 
-def is_double(hand: FollowedHand, other: FollowedHand) -> bool:
-    """Whether two tracks follow one hand. Only a reading of each, or their sides, say otherwise."""
-    iou = overlap(hand.track.box, other.track.box)
-    if iou < CROSSING_IOU:
-        return False
-    if hand.track.id and other.track.id and hand.side_evidence * other.side_evidence < -1:
-        return False
-    if min(hand.history.presence, other.history.presence) > SURE_READING:
-        if same_hand(hand.pose, other.pose):
-            return True
-        if hand.side_evidence * other.side_evidence < 0:
-            return False
-    boxes = as_boxes([hand.track.box, other.track.box])
-    return iou > DOUBLE_IOU or covered(boxes, boxes)[[0, 1], [1, 0]].max() > NESTED
+def is_part_of(proposal: Sighting, hands: Sequence[FollowedHand]) -> bool:
+    """Whether it is weak, and lies within a hand as a finger does."""
+    boxes = as_boxes([hand.track.box for hand in hands if hand.track.state is State.OBSERVED])
+    return proposal.score < 0.5 and bool((covered(proposal.box, boxes) > NESTED).any())
+
+
+def owner_of(reading: Sighting, hand: FollowedHand, hands: Sequence[FollowedHand]) -> FollowedHand:
+    """When hands touch, a crop for one often shows the other. Side and size tell them apart."""
+    if reading.score < PRESENT:
+        return hand
+    for other in hands:
+        if other is hand or not other.track.id or overlap(reading.box, other.track.box) < 0.1:
+            continue
+        lead = _unlikeness(hand, reading, 1) - _unlikeness(other, reading, 1)
+        if other.history.presence < PRESENT:
+            if hand.track.id and lead > CLEAR_CLAIM:
+                return other
+        elif same_hand(reading, other.pose) and (lead > 0 or not hand.track.id):
+            return other
+    return hand
 
 
 def same_hand(first: Sighting, second: Sighting) -> bool:
@@ -77,12 +83,31 @@ def same_hand(first: Sighting, second: Sighting) -> bool:
     return apart < ALIKE * centre_and_size(first.box)[2]
 
 
-def is_part_of(proposal: Sighting, hands: Sequence[FollowedHand]) -> bool:
-    """Whether it lies within a hand, as a finger does, or is a second box for one."""
-    boxes = as_boxes(
-        [hand.track.box for hand in hands if hand.track.reported and hand.history.seen]
-    )
-    return bool((covered(proposal.box, boxes) > NESTED).any()) and proposal.score < 0.5
+def are_opposites(hand: FollowedHand, other: FollowedHand) -> bool:
+    """Whether they are known to be a left hand and a right one."""
+    return bool(hand.track.id and other.track.id) and hand.side_evidence * other.side_evidence < -1
+
+
+def is_double(hand: FollowedHand, other: FollowedHand) -> bool:
+    """Whether two tracks are on one hand. Only a good reading of each says otherwise."""
+    iou = overlap(hand.track.box, other.track.box)
+    if iou < CROSSING_IOU:
+        return False
+    if min(hand.history.presence, other.history.presence) > SURE_READING:
+        if same_hand(hand.pose, other.pose):
+            return True
+        if hand.side_evidence * other.side_evidence < 0:
+            return False
+    if are_opposites(hand, other):
+        return iou > MERGED_IOU and hand.history.seen and other.history.seen
+    boxes = as_boxes([hand.track.box, other.track.box])
+    return iou > DOUBLE_IOU or covered(boxes, boxes)[[0, 1], [1, 0]].max() > NESTED
+
+
+def one_behind(hand: FollowedHand, other: FollowedHand) -> FollowedHand:
+    """Of two tracks on one hand, the one that is less like it."""
+    front = max(hand, other, key=lambda one: one.history.presence).pose
+    return max(hand, other, key=lambda one: _unlikeness(one, front, 1) - 0.1 * one.history.presence)
 
 
 def is_crossing(hand: FollowedHand, hands: Sequence[FollowedHand]) -> bool:
@@ -95,26 +120,16 @@ def is_crossing(hand: FollowedHand, hands: Sequence[FollowedHand]) -> bool:
     )
 
 
-def true_owner(
-    reading: Sighting, hand: FollowedHand, hands: Sequence[FollowedHand]
-) -> FollowedHand:
-    """When hands touch, a crop for one often shows the other better. The side tells them apart."""
-    if reading.score < SURE_READING or side_conflict(hand.track.rightness, reading.rightness) < 0.4:
-        return hand
-    for other in hands:
-        agrees = side_conflict(1 - other.track.rightness, reading.rightness) > 0.3
-        near = distances(reading.box[None], other.track.box[None]).item() < LOST_GATE
-        free = other.history.presence < PRESENT or same_hand(reading, other.pose)
-        if other.track.id and agrees and near and free:
-            return other
-    return hand
-
-
 def share_sides(first: FollowedHand, second: FollowedHand) -> None:
     """One person's two hands are a left and a right, whatever each looks like alone."""
     if first.side_evidence * second.side_evidence <= 0:
         return
     # Arms are seldom crossed, and a person's right is the picture's left.
-    lean = math.copysign(0.5, float(second.track.box[0] - first.track.box[0]))
-    difference = first.side_evidence - second.side_evidence + 2 * lean
+    lean = math.copysign(1, float(second.track.box[0] - first.track.box[0]))
+    difference = first.side_evidence - second.side_evidence + lean
     first.side_evidence, second.side_evidence = difference / 2, -difference / 2
+
+
+def _unlikeness(hand: FollowedHand, seen: Sighting, by_side: float) -> float:
+    growth = math.log(centre_and_size(seen.box)[2] / hand.history.size)
+    return by_side * side_conflict(hand.track.rightness, seen.rightness) + BY_SIZE * abs(growth)

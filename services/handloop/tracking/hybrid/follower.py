@@ -20,14 +20,16 @@ from handloop.tracking.clock import Clock
 from handloop.tracking.cues.maps import FOREGROUND, MOTION
 from handloop.tracking.cues.scene import Scene
 from handloop.tracking.hybrid.association import (
+    are_opposites,
     assign,
     distinct,
     is_crossing,
     is_double,
     is_part_of,
+    one_behind,
+    owner_of,
     same_hand,
     share_sides,
-    true_owner,
 )
 from handloop.tracking.hybrid.faces import Face, Faces
 from handloop.tracking.hybrid.features import PRESENT, setting_features
@@ -49,7 +51,7 @@ CONFIRM, REPORT, TEACH = 0.55, 0.3, 0.75  # beliefs
 MISSING_S, CANDIDATE_S, BLIND_S = 0.8, 0.35, 3.0
 HELD_S = 1.2  # for this long, its context stands in for a hand that is hidden
 OBSERVE_S, OBSERVE_IDLE_S = 0.13, 0.24  # between updates of the scene's maps
-IN_VIEW = 0.3  # a track with less of its box in the picture has left
+IN_VIEW, BLUR_IN_VIEW = 0.3, 0.8  # with less of its box in the picture, a hand has left
 
 
 class HybridFollower:
@@ -192,14 +194,9 @@ class HybridFollower:
             return 0
         for hand, cut, answer in zip(due, crops, answers, strict=True):
             reading = reading_of(answer, cut)
-            others = (one for one in self.hands if one is not hand and one.track.reported)
-            taken = any(
-                same_hand(reading, other.pose) and other.history.presence >= PRESENT
-                for other in others
-            )
-            owner = true_owner(reading, hand, self.hands)
-            hand.take_reading(reading, frame, taken or owner is not hand, now_s)
-            if owner is not hand:
+            owner = owner_of(reading, hand, self.hands)
+            hand.take_reading(reading, frame, owner is not hand, now_s)
+            if owner is not hand and reading.score >= owner.history.presence - 0.05:
                 owner.adopt(reading, frame, now_s)
         return len(due)
 
@@ -230,18 +227,23 @@ class HybridFollower:
             if track.state is State.OBSERVED:
                 track.seen_s = now_s
             hand.prepare_flow(frame)
-        self._drop_doubles()
+        self._drop_doubles(now_s)
 
-    def _drop_doubles(self) -> None:
-        """Of two tracks on one hand the better stays, under the older ID."""
+    def _drop_doubles(self, now_s: float) -> None:
+        """Of two tracks on one hand the better stays, under the older ID, unless one hides the other."""
         reported = [hand for hand in self.hands if hand.track.reported]
         for better, worse in combinations(sorted(reported, key=lambda h: -h.track.belief), 2):
-            if better.track.reported and worse.track.reported and is_double(better, worse):
+            if not (better.track.reported and worse.track.reported and is_double(better, worse)):
+                continue
+            if are_opposites(better, worse):
+                one_behind(better, worse).lose(True, self._rng, now_s)
+            else:
                 better.absorb(worse)
 
     def _state(self, hand: FollowedHand, frame: Frame, now_s: float) -> State:
         track = hand.track
-        if frame.share_in_view(track.box) < IN_VIEW:
+        blurred = hand.recovery is not None and hand.recovery.cause is Cause.BLURRED
+        if frame.share_in_view(track.box) < (BLUR_IN_VIEW if blurred else IN_VIEW):
             return State.ENDED
         if track.id is None:
             if track.belief >= CONFIRM and track.landmarks is not None:

@@ -21,7 +21,7 @@ MOST_DRIFT, OLDEST_S = 0.14, 0.5  # after either, the hand is read again
 PATIENCE_S, IMPATIENT = 0.05, 6.0  # after that time, up to that many times less drift is allowed
 NOISE = 0.01  # the drift in a frame that a still hand shows too
 BY_MISFIT = 0.1  # the drift that a frame's misfit adds
-BROKEN = 0.2  # drift since either net saw the hand, at which flow has lost it
+BROKEN = 0.1  # drift since the hand was last seen whole, at which flow may have lost it
 AGREE_IOU = 0.3
 PART, WHOLE = 0.55, 0.85  # of a hand's usual score and area, and of its recent width and height
 SAME_IOU, SAME_TURN = 0.45, 1.2  # a proposal further off than this questions the pose
@@ -194,7 +194,9 @@ class FollowedHand:
             self.move_to(pose.box + np.concatenate([move, move]))
         self.recovery = Recovery(cause, self.pose.box, velocity, rng)
         self._flow, self.history.misfit, self._failures = None, 0.0, max(self._failures, 1)
-        self.history.hidden = cause is Cause.HIDDEN
+        history = self.history
+        history.hidden, history.supported = cause is Cause.HIDDEN, False
+        history.presence = 0.0 if history.presence >= PRESENT else history.presence
 
     def finish(self, crossing: bool, elapsed_s: float, now_s: float) -> None:
         """End the frame: bring the track and its history up to date."""

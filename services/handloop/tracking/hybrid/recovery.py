@@ -19,6 +19,7 @@ from handloop.tracking.settings import Settings
 from handloop_types import FlowField
 
 BLOB_SIGMA = 0.5
+HINT_S = 0.2
 
 
 class Cause(enum.Enum):
@@ -31,18 +32,19 @@ class Cause(enum.Enum):
 
 
 class Recovery:
-    """The search for one lost hand.
-
-    Attributes:
-        held: Whether it is hidden, and its context says that it is still there.
-    """
+    """The search for one lost hand."""
 
     def __init__(
         self, cause: Cause, box: Boxes, velocity: Floats, rng: np.random.Generator
     ) -> None:
         self._filter, self._extent = ParticleFilter(box, rng), extents(box)
-        self.cause, self.box, self.held = cause, box, False
+        self.cause, self.box, self._unhinted_s = cause, box, math.inf
         self.velocity = self._filter.velocity = velocity
+
+    @property
+    def held(self) -> bool:
+        """Whether it is hidden, and its context has just said that it is still there."""
+        return self._unhinted_s < HINT_S
 
     def step(
         self,
@@ -53,17 +55,27 @@ class Recovery:
         settings: Settings,
         elapsed_s: float,
     ) -> None:
-        """Colour and sparse flow lead a blurred hand. They would follow what covers any other."""
+        """Colour and sparse flow lead a blurred hand. Context leads a hidden one."""
         self._filter.coast(math.exp(-elapsed_s / self.cause.value))
         move = self._filter.velocity * np.float32(elapsed_s)
         expected, size = self.box + np.concatenate([move, move]), float(sizes(self.box))
-        if self.cause is Cause.BLURRED:
-            window = scene.window(frame, expected, math.hypot(*self.velocity.tolist()) / size)
-            shift = (flow and flow_shift(flow, self.box)) or UNMEASURED
-            colour = window, BLOB_SIGMA, settings.use_mean_shift
-            self._filter.step(Evidence(*colour, *shift, expected, UNKNOWN, *UNMEASURED), elapsed_s)
+        blurred, hint = self.cause is Cause.BLURRED, None
+        whole = frame.share_in_view(expected) > 0.98  # an arm at the edge holds no hand
+        if self.cause is Cause.HIDDEN and whole and settings.use_context:
+            hint = scene.context.look(own, Place(centres(expected), size))
+        self._unhinted_s = 0.0 if hint else self._unhinted_s + elapsed_s
+        if blurred or hint:
+            evidence = Evidence(
+                scene.window(frame, expected, math.hypot(*self.velocity.tolist()) / size),
+                BLOB_SIGMA if blurred else UNKNOWN,
+                blurred and settings.use_mean_shift,
+                *((blurred and flow and flow_shift(flow, self.box)) or UNMEASURED),
+                expected,
+                UNKNOWN,
+                *((hint.centre, hint.error) if hint else UNMEASURED),
+            )
+            self._filter.step(evidence, elapsed_s)
             expected = around(centres(self._filter.box), self._extent)
-        elif self.cause is Cause.HIDDEN and settings.use_context:
-            whole = frame.share_in_view(expected) > 0.98  # an arm at the edge holds no hand
-            self.held = whole and bool(scene.context.look(own, Place(centres(expected), size)))
+        else:
+            self._filter.restart(expected)
         self.box, self.velocity = expected, self._filter.velocity
