@@ -1,4 +1,4 @@
-"""The hybrid profile on a still: search every scale, look again at each find, and read it."""
+"""The hybrid profile on a still: search every scale, and read each find."""
 
 from __future__ import annotations
 
@@ -8,23 +8,24 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from handloop.detection.neural.landmark_net import hand_crop, reading_of
 from handloop.detection.neural.networks import Networks
+from handloop.detection.neural.proposal_net import Proposals
 from handloop.detection.neural.views import Cutting
 from handloop.detection.sighting import Sighting, boxes_of, logit
 from handloop.imaging.arrays import Image
-from handloop.imaging.boxes import around, centres, ious, overlap, sizes, suppress
+from handloop.imaging.boxes import averaged, ious, overlap, suppress
 from handloop.imaging.frame import Frame, resized, working_scale
 from handloop.imaging.light import relit
 
-LARGEST_PIXELS = 1920 * 1080
-SMALLEST_SIDE = 96
+LARGEST_PIXELS, SMALL_PIXELS = 1920 * 1080, 500 * 500  # a small picture is enlarged by one step
+STEP, SMALLEST_SIDE = math.sqrt(2), 96
 TILE, OVERLAP = 640, 96  # a hand too large for the overlap is found at the next scale
 FAINT = 0.12
-LOOK_PIXELS, LOOK_HAND = 128, 36  # a second look's side, and the hand's size in it
-BY_SEARCH, BY_LOOK, BY_READING = 0.8, 0.8, 0.35  # weights of their log odds
+BY_SEARCH, BY_READING, CONSTANT = 2.0, 0.6, -0.4  # of their log odds, fitted on held-out photos
 PRESENT, AGREE_IOU = 0.5, 0.5
 
 
@@ -37,26 +38,30 @@ class StillFinder:
     def in_still(self, image: Image, min_score: float) -> list[Sighting]:
         """Results are in the picture's own pixels, best first."""
         frame = Frame(image, relight=True)
-        found = (self._examine(frame, one, min_score) for one in _distinct([*self._search(frame)]))
+        found = (self._examine(frame, one, min_score) for one in _merged([*self._search(frame)]))
         return [one.scaled(frame.to_source) for one in _distinct([*filter(None, found)])]
 
     def _search(self, frame: Frame) -> Iterator[Sighting]:
-        """From full size down by halves, since one pass sees hands of 12 to 200 pixels at best."""
-        level = resized(frame.source, working_scale(frame.source, LARGEST_PIXELS))
-        level = relit(level, frame.gains)
-        while True:
+        """At every scale, since one pass sees hands of 12 to 200 pixels at best."""
+        area = frame.source.shape[0] * frame.source.shape[1]
+        scale = STEP if area < SMALL_PIXELS else working_scale(frame.source, LARGEST_PIXELS)
+        level = relit(resized(frame.source, scale), frame.gains)
+        for mirrored in itertools.cycle((False, True)):  # the net errs otherwise in a mirror
             height, width = level.shape[:2]
             step = np.array([frame.width / width, frame.height / height] * 2, np.float32)
             for left, top in itertools.product(_tile_starts(width), _tile_starts(height)):
                 origin = step * np.array([left, top] * 2, np.float32)
                 tile = Cutting(level[top : top + TILE, left : left + TILE], origin, step)
-                yield from tile.hands(self._nets.propose(tile.image, FAINT))
-            if max(height, width) < 2 * SMALLEST_SIDE:
+                found = self._nets.propose(
+                    cv2.flip(tile.image, 1) if mirrored else tile.image, FAINT
+                )
+                yield from tile.hands(_mirror(found, tile.image.shape[1]) if mirrored else found)
+            if max(height, width) < STEP * SMALLEST_SIDE:
                 return
-            level = resized(level, 0.5)
+            level = resized(level, 1 / STEP)
 
     def _examine(self, frame: Frame, found: Sighting, min_score: float) -> Sighting | None:
-        odds = BY_SEARCH * logit(found.score) + BY_LOOK * logit(self._look_upright(frame, found))
+        odds = CONSTANT + BY_SEARCH * logit(found.score)
         if _probability(odds + BY_READING * logit(1)) < min_score:
             return None
         reading = self._read(frame, found)
@@ -70,17 +75,25 @@ class StillFinder:
             return replace(reading, box=(reading.box + found.box) / 2, score=score)
         return replace(reading.fitted_to(found.box), score=score, rightness=found.rightness)
 
-    def _look_upright(self, frame: Frame, found: Sighting) -> float:
-        """The proposal net's score at the size and angle that it knows best."""
-        side = float(sizes(found.box)) / LOOK_HAND * LOOK_PIXELS
-        cut = frame.crop(centres(found.box), side, LOOK_PIXELS, found.angle)
-        seen = self._nets.propose(relit(cut.image, frame.gains), 0.05)
-        middle = around(np.full(2, LOOK_PIXELS / 2), np.full(2, float(LOOK_HAND)))
-        return float(seen.scores[ious(seen.boxes, middle)[:, 0] > 0.35].max(initial=0))
-
     def _read(self, frame: Frame, guess: Sighting) -> Sighting:
         cut = hand_crop(frame, guess)
         return reading_of(self._nets.read([cut.image])[0], cut)
+
+
+def _mirror(found: Proposals, width: int) -> Proposals:
+    boxes = found.boxes[:, [2, 1, 0, 3]]
+    boxes[:, ::2] = width - boxes[:, ::2]
+    return replace(found, boxes=boxes, angles=np.pi - found.angles, rightness=1 - found.rightness)
+
+
+def _merged(sightings: list[Sighting]) -> list[Sighting]:
+    """One for each place, with the mean box of all scales and the mean score of the best two."""
+    boxes, best = boxes_of(sightings), _distinct(sightings)
+    scores = np.array([sighting.score for sighting in sightings], np.float32)
+    votes = np.sort((ious(boxes_of(best), boxes) > AGREE_IOU) * scores, axis=1)[:, -2:].sum(axis=1)
+    means = averaged(boxes_of(best), boxes, scores**2, AGREE_IOU)
+    rows = zip(best, means, votes.tolist(), strict=True)
+    return [replace(one, box=box, score=vote / 2) for one, box, vote in rows]
 
 
 def _probability(odds: float) -> float:

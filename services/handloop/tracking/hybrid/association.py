@@ -120,16 +120,6 @@ def is_crossing(hand: FollowedHand, hands: Sequence[FollowedHand]) -> bool:
     )
 
 
-def share_sides(first: FollowedHand, second: FollowedHand) -> None:
-    """One person's two hands are a left and a right, whatever each looks like alone."""
-    if first.side_evidence * second.side_evidence <= 0:
-        return
-    # Arms are seldom crossed, and a person's right is the picture's left.
-    lean = math.copysign(1, float(second.track.box[0] - first.track.box[0]))
-    difference = first.side_evidence - second.side_evidence + lean
-    first.side_evidence, second.side_evidence = difference / 2, -difference / 2
-
-
 def _unlikeness(hand: FollowedHand, seen: Sighting, by_side: float) -> float:
     growth = math.log(centre_and_size(seen.box)[2] / hand.history.size)
     return by_side * side_conflict(hand.track.rightness, seen.rightness) + BY_SIZE * abs(growth)

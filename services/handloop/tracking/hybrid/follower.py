@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
-from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -20,38 +18,32 @@ from handloop.tracking.clock import Clock
 from handloop.tracking.cues.maps import FOREGROUND, MOTION
 from handloop.tracking.cues.scene import Scene
 from handloop.tracking.hybrid.association import (
-    are_opposites,
     assign,
     distinct,
     is_crossing,
-    is_double,
     is_part_of,
-    one_behind,
     owner_of,
     same_hand,
-    share_sides,
 )
-from handloop.tracking.hybrid.faces import Face, Faces
+from handloop.tracking.hybrid.faces import Faces
 from handloop.tracking.hybrid.features import PRESENT, setting_features
 from handloop.tracking.hybrid.hand import FollowedHand
 from handloop.tracking.hybrid.judge import Judge
 from handloop.tracking.hybrid.learning import TRAVELLED, Learner
-from handloop.tracking.hybrid.outline import hand_contour
 from handloop.tracking.hybrid.recovery import Cause, Recovery
 from handloop.tracking.hybrid.search import SearchPlanner, holds, sees
+from handloop.tracking.hybrid.verdict import WORTH_JUDGING, decide, drop_doubles, pair_sides
 from handloop.tracking.settings import Settings
 from handloop.tracking.stopwatch import Stopwatch
 from handloop.tracking.track import State, Track
 
-WORTH_JUDGING = 0.22  # the least score of a candidate's proposals
 KNOWN_FALSE = 0.4  # a leaf prior
-CLEAR = 0.75  # a candidate with this belief is read whatever the priors say
-READINGS, HANDS_PER_READING = 2, 3  # in one frame, and one more for every three tracks
-CONFIRM, REPORT, TEACH = 0.55, 0.3, 0.75  # beliefs
-MISSING_S, CANDIDATE_S, BLIND_S = 0.8, 0.35, 3.0
-HELD_S = 1.2  # for this long, its context stands in for a hand that is hidden
-OBSERVE_S, OBSERVE_IDLE_S = 0.13, 0.24  # between updates of the scene's maps
-IN_VIEW, BLUR_IN_VIEW = 0.3, 0.8  # with less of its box in the picture, a hand has left
+CLEAR = (
+    0.75  # the belief from which a candidate is read whatever the priors say, and a hand teaches
+)
+READINGS, TRACKS_PER_READING, MOST_READINGS = 2, 3, 32  # in a frame; more tracks bring more
+OBSERVE_LOST_S, OBSERVE_IDLE_S = 0.06, 0.24  # between updates of the scene's maps
+BUSY_S = 0.2  # for this long, learning waits for a frame that the nets have not filled
 
 
 class HybridFollower:
@@ -118,7 +110,6 @@ class HybridFollower:
         landmarks = self._rng.uniform(95, 135, (21, 2)).astype(np.float32)
         hand.pose = Sighting(box, 1.0, 0.0, landmarks)
         hand.finish(False, 1, 0)
-        hand_contour(landmarks, 1.0)
         self._weigh(hand, frame, 0)
         same_hand(hand.pose, hand.pose)
         is_part_of(hand.pose, [])
@@ -138,7 +129,7 @@ class HybridFollower:
         lost = [(hand, hand.recovery) for hand in self.hands if hand.recovery]
         if not (lost and self._settings.use_recovery):
             return []
-        self._observe(frame, clock.now_s, OBSERVE_S / 2)
+        self._observe(frame, clock.now_s, OBSERVE_LOST_S)
         regions = as_boxes(
             [recovery.box for _, recovery in lost if recovery.cause is Cause.BLURRED]
         )
@@ -165,9 +156,8 @@ class HybridFollower:
         proposals = distinct(cutting.hands(found))
         pairs = assign(self.hands, proposals)
         for index, hand in enumerate(self.hands):
-            if sees(view, frame, *centre_and_size(hand.track.box)) or (
-                index in pairs and not hand.track.reported
-            ):
+            found_again = index in pairs and not hand.track.reported
+            if found_again or sees(view, frame, *centre_and_size(hand.track.box)):
                 hand.take_proposal(proposals[pairs[index]] if index in pairs else None, now_s)
         for index, proposal in enumerate(proposals):
             if index not in pairs.values() and self._is_new(proposal, frame, view):
@@ -183,8 +173,8 @@ class HybridFollower:
         """Read the hands that need it most. The others can wait for the next frame."""
         urgencies = [(hand.urgency(now_s), hand) for hand in self.hands]
         due = [hand for need, hand in sorted(urgencies, key=lambda pair: -pair[0]) if need >= 1]
-        due = due[: READINGS + len(self.hands) // HANDS_PER_READING]
-        due = [hand for hand in due if hand.track.id or not self._is_known_false(hand, frame)]
+        due = [hand for hand in due if not self._is_known_false(hand, frame, now_s)]
+        due = due[: min(READINGS + len(self.hands) // TRACKS_PER_READING, MOST_READINGS)]
         if not due:
             return 0
         crops = [hand_crop(frame, hand.guess()) for hand in due]
@@ -196,83 +186,47 @@ class HybridFollower:
             reading = reading_of(answer, cut)
             owner = owner_of(reading, hand, self.hands)
             hand.take_reading(reading, frame, owner is not hand, now_s)
+            if (
+                hand.track.id is None
+                and reading.score < PRESENT
+                and hand.history.travel < TRAVELLED
+            ):
+                self._learner.learn_refuted(frame, hand.track.box)
             if owner is not hand and reading.score >= owner.history.presence - 0.05:
                 owner.adopt(reading, frame, now_s)
         return len(due)
 
-    def _is_known_false(self, hand: FollowedHand, frame: Frame) -> bool:
-        if hand.track.belief >= CLEAR or hand.history.travel > TRAVELLED:
+    def _is_known_false(self, hand: FollowedHand, frame: Frame, now_s: float) -> bool:
+        """Whether the leaf priors can stand in for a candidate's reading."""
+        if hand.track.id or hand.track.belief >= CLEAR or hand.history.travel > TRAVELLED:
             return False
-        return self._learner.prior(frame, hand.track.box) < KNOWN_FALSE
+        if known := self._learner.prior(frame, hand.track.box) < KNOWN_FALSE:
+            hand.schedule.note(False, now_s)
+        return known
 
     def _judge(self, frame: Frame, clock: Clock) -> None:
-        now_s, people = clock.now_s, defaultdict[Face | None, list[FollowedHand]](list)
+        now_s = clock.now_s
+        pair_sides(self.hands, self._faces)
         for hand in self.hands:
-            if hand.broken and hand.recovery is None and hand.track.id:
-                hand.lose(is_crossing(hand, self.hands), self._rng, now_s)
-            if hand.track.reported:
-                people[self._faces.owner(*centre_and_size(hand.track.box)[:2])].append(hand)
-        for face, pair in people.items():
-            if face and len(pair) == 2:
-                share_sides(*pair)
-        for hand in self.hands:
-            track = hand.track
             if hand.worth_watching or hand.proposal:
-                hand.finish(is_crossing(hand, self.hands), clock.step_s, now_s)
+                crossing = is_crossing(hand, self.hands)
+                if hand.is_lost:
+                    hand.lose(crossing, self._rng, now_s)
+                hand.finish(crossing, clock.step_s, now_s)
             if hand.worth_watching and not self._blind:
                 self._weigh(hand, frame, now_s)
-            track.state = self._state(hand, frame, now_s)
-            if track.reported and track.landmarks is not None:
-                track.contour = hand_contour(track.landmarks, centre_and_size(track.box)[2])
-            if track.state is State.OBSERVED:
-                track.seen_s = now_s
+            decide(hand, frame, now_s - self._answered_s if self._blind else None, now_s)
+        drop_doubles(self.hands, self._rng, now_s)
+        for hand in self.hands:
             hand.prepare_flow(frame)
-        self._drop_doubles(now_s)
-
-    def _drop_doubles(self, now_s: float) -> None:
-        """Of two tracks on one hand the better stays, under the older ID, unless one hides the other."""
-        reported = [hand for hand in self.hands if hand.track.reported]
-        for better, worse in combinations(sorted(reported, key=lambda h: -h.track.belief), 2):
-            if not (better.track.reported and worse.track.reported and is_double(better, worse)):
-                continue
-            if are_opposites(better, worse):
-                one_behind(better, worse).lose(True, self._rng, now_s)
-            else:
-                better.absorb(worse)
-
-    def _state(self, hand: FollowedHand, frame: Frame, now_s: float) -> State:
-        track = hand.track
-        blurred = hand.recovery is not None and hand.recovery.cause is Cause.BLURRED
-        if frame.share_in_view(track.box) < (BLUR_IN_VIEW if blurred else IN_VIEW):
-            return State.ENDED
-        if track.id is None:
-            if track.belief >= CONFIRM and track.landmarks is not None:
-                return State.OBSERVED
-            if hand.history.score >= WORTH_JUDGING:
-                track.seen_s = hand.history.proposed_s
-            return State.ENDED if now_s - track.seen_s > CANDIDATE_S else State.CANDIDATE
-        if self._blind:
-            held = track.reported and now_s - self._answered_s < BLIND_S
-            return State.PREDICTED if held else State.ENDED
-        if track.belief >= REPORT and hand.history.seen:
-            return State.OBSERVED
-        if hand.recovery and hand.recovery.held and now_s - track.seen_s < HELD_S:
-            track.belief = max(track.belief, REPORT)
-            return State.PREDICTED
-        if now_s - track.seen_s > MISSING_S:
-            return State.ENDED
-        return State.PREDICTED if track.belief >= REPORT else State.MISSING
 
     def _learn(self, frame: Frame, now_s: float, busy: bool) -> None:
         """From one hand at most, and not in a frame that the nets have already filled."""
-        for hand in self.hands:
-            if hand.refuted_at(now_s) and hand.track.belief < REPORT:
-                self._learner.learn_refuted(frame, hand.track.box)
-        sure = [h for h in self.hands if h.track.belief > TEACH and h.history.presence >= PRESENT]
+        sure = [h for h in self.hands if h.track.belief > CLEAR and h.history.presence >= PRESENT]
         if not sure:
             self._learner.rest(now_s)
             self._observe(frame, now_s, OBSERVE_IDLE_S)
-        elif teacher := self._learner.next_teacher(sure, now_s - 0.2 * busy):
+        elif teacher := self._learner.next_teacher(sure, now_s - BUSY_S * busy):
             self._observe(frame, now_s, 0)
             self._learner.learn_hand(frame, teacher, now_s)
 

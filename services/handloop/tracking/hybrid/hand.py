@@ -14,25 +14,25 @@ from handloop.imaging.boxes import centre_and_size, landmark_box, overlap
 from handloop.imaging.frame import Frame
 from handloop.tracking.hybrid.features import PRESENT, History
 from handloop.tracking.hybrid.landmark_flow import LandmarkFlow
+from handloop.tracking.hybrid.outline import hand_contour
 from handloop.tracking.hybrid.recovery import Cause, Recovery
+from handloop.tracking.hybrid.schedule import MOST_DRIFT, Schedule
 from handloop.tracking.track import State, Track
 
-MOST_DRIFT, OLDEST_S = 0.14, 0.5  # after either, the hand is read again
-PATIENCE_S, IMPATIENT = 0.05, 6.0  # after that time, up to that many times less drift is allowed
 NOISE = 0.01  # the drift in a frame that a still hand shows too
 BY_MISFIT = 0.1  # the drift that a frame's misfit adds
 BROKEN = 0.1  # drift since the hand was last seen whole, at which flow may have lost it
+HALF_TRUST = 0.2  # the drift at which flow and a fair proposal count alike
 AGREE_IOU = 0.3
-PART, WHOLE = 0.55, 0.85  # of a hand's usual score and area, and of its recent width and height
 SAME_IOU, SAME_TURN = 0.45, 1.2  # a proposal further off than this questions the pose
-RETRY_S, MOST_RETRY_S = 0.06, 0.4  # after a failed reading; it doubles with each
-QUESTIONED = 2.0  # how much sooner a hand is read that the search sees otherwise
-HALF_TRUST = 0.2  # the drift at which flow and a perfect proposal count alike
-FAINT = 0.15  # a proposal's score
+FAINT, FAIR = 0.15, 0.3  # scores of proposals
+PART = 0.55  # of a hand's usual score and area
 SURE, HOPELESS = 0.5, 0.1  # beliefs
 SIDE_MEMORY = 12.0  # sure readings: one wrong one cannot flip the side, nor a wrong start fix it
-STEADY, REWIND_S = 2.5, 0.5  # hand sizes a second
-EXTENT_S, CLEAR, CLEAR_MISFIT = 0.5, 0.85, 0.5
+STEADY = 2.5  # hand sizes a second
+REWIND_S = 0.5
+WHOLE, EXTENT_S = 0.85, 0.5  # of a hand's width and height over about that time
+CLEAR, CLEAR_MISFIT = 0.85, 0.5  # a reading's score, and the misfit of flow
 VELOCITY_S = 0.04  # time constant
 
 
@@ -54,7 +54,7 @@ class FollowedHand:
         self.arm_turn = math.pi
         """From the direction of the fingers to that of the elbow."""
         self._flow: LandmarkFlow | None = None
-        self._asked_s, self._failures = -math.inf, 0
+        self.schedule = Schedule()
         self._last_whole = proposal, self.track.velocity, now_s
         self._extent = proposal.box[2:] - proposal.box[:2]
         self._add_side(proposal.rightness, proposal.score)
@@ -70,15 +70,13 @@ class FollowedHand:
     @property
     def astray(self) -> bool:
         doubted = self.history.score < FAINT or self.history.presence < PRESENT
-        return not self.track.reported or (doubted and self.history.score < 2 * FAINT)
+        return not self.track.reported or (doubted and self.history.score < FAIR)
 
     @property
-    def broken(self) -> bool:
-        return not self.history.seen and self.history.unchecked > BROKEN
-
-    def refuted_at(self, now_s: float) -> bool:
-        """Whether it is a candidate that a reading has just found to be no hand."""
-        return self.track.id is None and self._failures > 0 and self._asked_s == now_s
+    def is_lost(self) -> bool:
+        """Whether both nets have just missed a hand that flow cannot be trusted with."""
+        broken = not self.history.seen and self.history.unchecked > BROKEN
+        return broken and self.track.id is not None and self.recovery is None
 
     def carry(self, frame: Frame, elapsed_s: float) -> None:
         if self._flow is None or self.pose.landmarks is None:
@@ -86,10 +84,8 @@ class FollowedHand:
         track, history = self.track, self.history
         expected = track.velocity * np.float32(0.8 * elapsed_s)
         moved = self._flow.carry(frame, self.pose.landmarks, self.pose.box, expected)
-        history.misfit, doubt = (
-            moved.misfit,
-            max(0.0, moved.bend + BY_MISFIT * moved.misfit - NOISE),
-        )
+        doubt = max(0.0, moved.bend + BY_MISFIT * moved.misfit - NOISE)
+        history.misfit = moved.misfit
         history.drift, history.unchecked = history.drift + doubt, history.unchecked + doubt
         share = 1 - math.exp(-elapsed_s / VELOCITY_S)
         track.velocity = track.velocity * (1 - share) + moved.shift * (share / elapsed_s)
@@ -110,7 +106,7 @@ class FollowedHand:
             return
         self._add_side(proposal.rightness, proposal.score)
         if self._flow is None or history.fit < AGREE_IOU:
-            trust = 1.0 if self._flow is None or self._failures else 0.0
+            trust = 1.0 if self._flow is None or self.schedule.failures else 0.0
         else:
             error = HALF_TRUST * (2 - 1.8 * proposal.score)
             trust = history.drift**2 / (history.drift**2 + error**2)
@@ -124,24 +120,20 @@ class FollowedHand:
 
     def urgency(self, now_s: float) -> float:
         """How much the hand needs reading. From 1 it is due."""
-        history, waited_s = self.history, now_s - self._asked_s
-        if self.track.id is None:
-            ready = self.proposal and self.worth_watching and waited_s >= self._retry_s()
-            return 1 + self.track.belief if ready else 0.0
-        if self._failures:
-            chance = (
-                history.score > FAINT
-                if self.proposal
-                else self.track.reported and not self.recovery
-            )
-            return float(chance and waited_s >= self._retry_s())
-        questioned = not history.supported or self._questioned()
-        by_drift = history.drift / MOST_DRIFT * min(max(waited_s / PATIENCE_S, 1) ** 2, IMPATIENT)
-        return max(by_drift, waited_s / OLDEST_S) * (QUESTIONED if questioned else 1)
+        track, history, schedule = self.track, self.history, self.schedule
+        if track.id is None:
+            ready = self.proposal and self.worth_watching and schedule.may_retry(now_s)
+            return 1 + track.belief if ready else 0.0
+        if schedule.failures:
+            carried = track.reported and not self.recovery
+            chance = history.score > FAINT if self.proposal else carried
+            return float(chance and schedule.may_retry(now_s))
+        return schedule.urgency(history.drift, not history.supported or self._questioned(), now_s)
 
     def guess(self) -> Sighting:
         """How to frame a reading. By its own landmarks, the net can keep a wrong pose for ever."""
-        if self.proposal and (self._failures or self.pose.landmarks is None or self._questioned()):
+        untrusted = self.schedule.failures or self.pose.landmarks is None or self._questioned()
+        if self.proposal and untrusted:
             return self.proposal
         assert self.pose.landmarks is not None
         return replace(self.pose, angle=hand_angle(self.pose.landmarks))
@@ -149,11 +141,10 @@ class FollowedHand:
     def take_reading(self, reading: Sighting, frame: Frame, taken: bool, now_s: float) -> None:
         """`taken` says that it is of a hand that another track has."""
         history, guess = self.history, self.guess()
-        self._asked_s = now_s
         fit = overlap(reading.box, (self.proposal or self.pose).box)
         history.presence = reading.score if fit > AGREE_IOU and not taken else 0.0
+        self.schedule.note(history.presence >= PRESENT, now_s)
         if history.presence < PRESENT:
-            self._failures += 1
             history.drift = max(history.drift, HALF_TRUST)
             if self.pose.landmarks is None or (self.proposal and history.presence > 0.1):
                 self.pose = reading.fitted_to(self.pose.box)  # the net's best guess, as in a glove
@@ -168,7 +159,7 @@ class FollowedHand:
         """Unless its own landmarks framed a reading, it is rough, and the next will be better."""
         history = self.history
         self.pose, self.track.box, self.recovery, self._flow = reading, reading.box, None, None
-        self._failures, history.read_s, history.hidden = 0, now_s, False
+        self.schedule.failures, history.read_s, history.hidden = 0, now_s, False
         history.presence, history.drift = reading.score, 0.7 * MOST_DRIFT
         # The net often takes a hand that is cut off for the other one.
         self._add_side(reading.rightness, reading.score * frame.share_in_view(reading.box) ** 4)
@@ -193,10 +184,11 @@ class FollowedHand:
             self.pose, velocity = pose, velocity * np.float32(kept)
             self.move_to(pose.box + np.concatenate([move, move]))
         self.recovery = Recovery(cause, self.pose.box, velocity, rng)
-        self._flow, self.history.misfit, self._failures = None, 0.0, max(self._failures, 1)
+        self._flow, self.schedule.failures = None, max(self.schedule.failures, 1)
         history = self.history
-        history.hidden, history.supported = cause is Cause.HIDDEN, False
-        history.presence = 0.0 if history.presence >= PRESENT else history.presence
+        history.hidden, history.supported, history.misfit = cause is Cause.HIDDEN, False, 0.0
+        if history.presence >= PRESENT:  # that reading was of the hand in front
+            history.presence = 0.0
 
     def finish(self, crossing: bool, elapsed_s: float, now_s: float) -> None:
         """End the frame: bring the track and its history up to date."""
@@ -205,6 +197,8 @@ class FollowedHand:
         history.travel = max(history.travel, math.dist((x, y), self._start) / size)
         history.age(size, math.hypot(*track.velocity.tolist()) / size, elapsed_s, now_s)
         track.landmarks, track.solid = self.pose.landmarks, self.pose.solid
+        if track.landmarks is not None:
+            track.contour = hand_contour(track.landmarks, size)
         track.arm = math.remainder(self.pose.angle + self.arm_turn, math.tau)
         track.rightness = 0.5 + self.side_evidence / (2 * SIDE_MEMORY)
         # Going behind something, a hand gets narrower from one frame to the next.
@@ -218,12 +212,9 @@ class FollowedHand:
             self._last_whole = self.pose, track.velocity, now_s
 
     def prepare_flow(self, frame: Frame) -> None:
-        if (
-            self._flow is None
-            and self.recovery is None
-            and self.worth_watching
-            and self.pose.landmarks is not None
-        ):
+        if self.recovery or not self.worth_watching or self.pose.landmarks is None:
+            self._flow = None
+        elif self._flow is None:
             self._flow = LandmarkFlow(frame, self.pose.box)
 
     def stretch(self, factors: Floats) -> None:
@@ -232,11 +223,8 @@ class FollowedHand:
         self._last_whole = self.pose, self.track.velocity, self._last_whole[2]
         self.history.size, self.history.drift = centre_and_size(self.pose.box)[2], HALF_TRUST
 
-    def _retry_s(self) -> float:
-        return min(RETRY_S * 2 ** min(self._failures - 1, 8), MOST_RETRY_S)
-
     def _questioned(self) -> bool:
-        if self.proposal is None or self.proposal.score < 0.3:
+        if self.proposal is None or self.proposal.score < FAIR:
             return False
         turn = abs(math.remainder(self.proposal.angle - self.pose.angle, math.tau))
         return self.history.fit < SAME_IOU or turn > SAME_TURN

@@ -95,7 +95,7 @@ class Canvas:
             axes = (width * random.uniform(0.6, 0.95), height * random.uniform(0.2, 0.7))
             cv2.ellipse(mask, ((width / 2, height / 2), axes, random.uniform(0, 180)), (255,), -1)
         texture = cv2.resize(texture, (width, height))
-        _blend(pixels, _dyed(texture, random) if random.random() < 0.3 else texture, mask)
+        _blend(pixels, _dyed(texture, random) if random.random() < 0.5 else texture, mask)
 
     def glove(self, hand: Shape, random: Random) -> None:
         """Recolour a hand that has landmarks, keeping some of its shading."""
@@ -106,16 +106,16 @@ class Canvas:
         mask = _silhouette(hand.points - corner, pixels, forearm=False)
         _blend(pixels, _dyed(pixels, random), mask)
 
-    def smear(self, hand: Shape, random: Random) -> None:
-        """Blur a hand as if it alone had moved."""
-        window = self._window(grown(hand.box, 1.7))
+    def smear(self, box: Boxes, random: Random) -> None:
+        """Blur what is in a box, as if it alone had moved."""
+        window = self._window(grown(box, 1.7))
         if window is None:
             return
         pixels = window[0]
         height, width = pixels.shape[:2]
         ellipse = ((width / 2, height / 2), (0.95 * width, 0.95 * height), 0)
         mask = cv2.ellipse(np.zeros((height, width), np.uint8), ellipse, (255,), -1)
-        length_px = random.uniform(0.15, 0.6) * float(sizes(hand.box))
+        length_px = random.uniform(0.15, 0.5) * float(sizes(box))
         _blend(pixels, smeared(pixels, length_px, random), cv2.blur(mask, (5, 5)))
 
     def draw_bar(self, box: Boxes, random: Random) -> None:
@@ -156,7 +156,7 @@ def _colour(random: Random) -> tuple[float, ...]:
 def _dyed(pixels: Image, random: Random) -> Image:
     """In one new colour, with some of the old shading."""
     colour, mean = np.array(_colour(random)), sum(cv2.mean(pixels)) / 3 + 1
-    shading = random.uniform(0.3, 0.9) * (colour if random.random() < 0.5 else np.full(3, mean))
+    shading = random.uniform(0.5, 1.0) * (colour if random.random() < 0.5 else np.full(3, mean))
     mixing = np.repeat(shading[:, None] / (3 * mean), 3, axis=1)
     return cv2.transform(pixels, np.column_stack([mixing, colour - shading]))
 

@@ -34,7 +34,7 @@ ANYWHERE_SHARE, LARGE_SHARE = 0.25, 0.22
 BIGGEST_PX = 256
 SEARCH_SCALES = (0.12, 2.5)  # of a photo, which covers the sizes at which a search meets things
 FACE_SIZES_PX = (10, 200)
-GLOVE_ODDS, SMEAR_ODDS, SWAPPED_ODDS = 0.08, 0.07, 0.05
+GLOVE_ODDS, SMEAR_ODDS, SWAPPED_ODDS = 0.06, 0.04, 0.04
 LARGE_SOURCE_PX = 50  # a smaller hand has too little detail to be shown large
 
 
@@ -102,7 +102,7 @@ class CropMaker:
         self._lay_over(canvas, around(np.array([x, y]), np.array([size, size])), random)
         if random.random() < 0.15:
             canvas.image = darken_skin(canvas.image, random)
-        if random.random() < 0.42:
+        if random.random() < 0.36:
             smallest = float(sizes(canvas.boxes).min(initial=size))
             canvas.image = degrade(canvas.image, smallest, random)
         else:
@@ -164,7 +164,7 @@ class CropMaker:
                 angle = random.uniform(0, math.tau)
                 reach *= random.uniform(0.4, 0.9) if canvas.hands else random.uniform(0, 0.5)
                 x, y = centres(subject) + reach * np.array([math.cos(angle), math.sin(angle)])
-            if random.random() < 0.25:
+            if random.random() < 0.4:
                 self._paste_blob(canvas, around(np.array([x, y]), np.full(2, 1.4 * size)), random)
             elif self._cut_outs:
                 self._paste_hand(canvas, *random.choice(self._cut_outs), x, y, size, random)
@@ -172,7 +172,10 @@ class CropMaker:
             if hand.has_landmarks and random.random() < GLOVE_ODDS:
                 canvas.glove(hand, random)
             if random.random() < SMEAR_ODDS:
-                canvas.smear(hand, random)
+                canvas.smear(hand.box, random)
+        if random.random() < 4 * SMEAR_ODDS:  # a blurred patch must not mean a hand
+            centre = np.array([random.uniform(0, side) for side in canvas.bounds[2:]])
+            canvas.smear(around(centre, np.full(2, random.uniform(16, 48))), random)
         if random.random() < 0.14:
             canvas.draw_bar(subject, random)
             if random.random() < 0.6:  # a bar must not mean that a hand is behind it
@@ -197,9 +200,11 @@ class CropMaker:
             return
         index, face = random.choice(self._faces)
         photo = self._photos[index]
-        place, _ = _showing(index, face, random.uniform(40, 90), 1.0, random)
+        if random.random() < 0.5:  # clothes
+            face = face + float(sizes(face)) * np.array([0, 2, 0, 2], np.float32)
+        place, _ = _showing(index, face, random.uniform(25, 90), 1.0, random)
         texture = Canvas.cut(photo, place.matrix(24, 24), 48, 48, MID_GREY)
-        if not texture.hands:
+        if not (texture.hands or texture.ignore):
             canvas.paste_blob(texture.image, box, random)
 
 

@@ -1,0 +1,33 @@
+"""When a track is next shown to the landmark net."""
+
+from __future__ import annotations
+
+import math
+
+MOST_DRIFT, OLDEST_S = 0.14, 0.5  # after either, a hand is read again
+PATIENCE_S, IMPATIENT = 0.05, 6.0  # after that time, up to that many times less drift is allowed
+QUESTIONED = 2.0  # how much sooner a hand is read that the search sees otherwise
+RETRY_S, MOST_RETRY_S = 0.06, 0.4  # after a failed reading; it doubles with each
+
+
+class Schedule:
+    """One track's readings so far.
+
+    Attributes:
+        failures: How many in a row found no hand.
+    """
+
+    def __init__(self) -> None:
+        self.asked_s, self.failures = -math.inf, 0
+
+    def note(self, found: bool, now_s: float) -> None:
+        self.asked_s, self.failures = now_s, 0 if found else self.failures + 1
+
+    def may_retry(self, now_s: float) -> bool:
+        return now_s - self.asked_s >= min(RETRY_S * 2 ** min(self.failures - 1, 8), MOST_RETRY_S)
+
+    def urgency(self, drift: float, questioned: bool, now_s: float) -> float:
+        """For a hand whose last reading was good. From 1 it is due."""
+        waited_s = now_s - self.asked_s
+        by_drift = drift / MOST_DRIFT * min(max(waited_s / PATIENCE_S, 1) ** 2, IMPATIENT)
+        return max(by_drift, waited_s / OLDEST_S) * (QUESTIONED if questioned else 1)
