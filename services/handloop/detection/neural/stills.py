@@ -73,7 +73,8 @@ class StillFinder:
             return None
         if agreed and reading.score > PRESENT:
             return replace(reading, box=(reading.box + found.box) / 2, score=score)
-        return replace(reading.fitted_to(found.box), score=score, rightness=found.rightness)
+        side = (reading.rightness + 2 * found.rightness) / 3  # the reading is only a guess
+        return replace(reading.fitted_to(found.box), score=score, rightness=side)
 
     def _read(self, frame: Frame, guess: Sighting) -> Sighting:
         cut = hand_crop(frame, guess)

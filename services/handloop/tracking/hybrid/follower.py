@@ -38,9 +38,7 @@ from handloop.tracking.stopwatch import Stopwatch
 from handloop.tracking.track import State, Track
 
 KNOWN_FALSE = 0.4  # a leaf prior
-CLEAR = (
-    0.75  # the belief from which a candidate is read whatever the priors say, and a hand teaches
-)
+CLEAR = 0.75  # the belief from which a hand teaches, and a candidate is read despite the priors
 READINGS, TRACKS_PER_READING, MOST_READINGS = 2, 3, 32  # in a frame; more tracks bring more
 OBSERVE_LOST_S, OBSERVE_IDLE_S = 0.06, 0.24  # between updates of the scene's maps
 BUSY_S = 0.2  # for this long, learning waits for a frame that the nets have not filled
