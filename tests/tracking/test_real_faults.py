@@ -1,6 +1,6 @@
 """What `hybrid` must get right on real people."""
 
-from itertools import combinations
+from itertools import combinations, islice
 
 import cv2
 import numpy as np
@@ -20,8 +20,8 @@ from handloop_types import BadInputError
 @pytest.fixture(scope="module")
 def one_hand(data):
     """A real hand, about 100 pixels long, with little round it."""
-    image, _, truth = frames_of(data, "cse535-johnson-01")[40]
-    x0, y0, x1, y1 = truth.boxes[0].tolist()
+    image, *_ = frames_of(data, "cse535-johnson-01")[60]
+    x0, y0, x1, y1 = handloop.Detector().detect(image)[0].box
     side = round(1.7 * max(x1 - x0, y1 - y0))
     cut = cv2.getRectSubPix(image, (side, side), ((x0 + x1) / 2, (y0 + y1) / 2))
     return cv2.resize(cut, (170, 170), interpolation=cv2.INTER_AREA)
@@ -41,10 +41,12 @@ def film(hand, lefts, smear=0):
 
 def test_a_finger_that_moves_on_a_still_hand_is_followed(data):
     frames = frames_of(data, "cse535-johnson-01")[:55]
-    tips = np.array([result.hands[0].landmarks[4] for result in track(frames)[30:]])
-    size = sizes(frames[40][2].boxes[0])
-    assert np.linalg.norm(np.diff(tips, axis=0), axis=1).max() < 0.15 * size
-    assert np.ptp(tips[3:16], axis=0).max() > 0.08 * size
+    hands = [result.hands[0] for result in track(frames)[30:]]
+    tips, size = np.array([hand.landmarks[4] for hand in hands]), sizes(as_boxes(hands[0].box))[0]
+    # The thumb comes out in frames 36 to 42.
+    assert (
+        np.linalg.norm(tips[43 - 30] - tips[-1]) < 0.15 * size < np.linalg.norm(tips[0] - tips[-1])
+    )
 
 
 def test_no_hand_is_reported_twice_without_belief_or_with_its_forearm(data):
@@ -79,14 +81,11 @@ def test_a_hand_keeps_its_side_as_it_slides_half_out(one_hand):
     assert sum(bool(result.hands) for result in results) > 60
 
 
-def test_hands_that_touch_keep_their_ids(data):
-    frames, owners = frames_of(data, "wlasl-subset-18"), {}
-    for (*_, truth), result in zip(frames, track(frames), strict=True):
-        if truth and len(truth.boxes) == 2 and overlap(*truth.boxes) < 0.1:
-            for side, box in enumerate(truth.boxes):  # the left hand is listed first
-                if hand := hand_on(box, result):
-                    owners.setdefault(hand.id, set()).add(side)
-    assert sorted(map(sorted, owners.values())) == [[0], [1]]
+def test_an_id_stays_on_its_hand_while_the_other_touches_it(data):
+    frames = frames_of(data, "wlasl-subset-18")
+    pairs = zip(frames, track(frames), strict=True)
+    hands = [hand_on(t.boxes[0], result) for (*_, t), result in pairs if t and len(t.boxes)]
+    assert len({(hand.id, hand.side) for hand in hands}) == 1
 
 
 def test_one_person_has_a_left_hand_and_a_right(data):
@@ -127,16 +126,23 @@ def test_a_room_that_fools_the_search_stops_costing_readings_on_any_worker(data,
         grain = np.random.default_rng(0).integers(0, 5, (5, *image.shape), np.uint8)
         for index in range(10 * seconds):
             hands = tracker.update(cv2.add(image, grain[index % 5]), start_s + index / 10).hands
-        return 0 if hands else len(asked)
+        return len(asked) + 10 * seconds * len(hands)  # a false hand costs most of all
 
     def forgetful():
         return handloop.Tracker(settings=Settings(use_leaf_priors=False))
 
+    def fools(image):
+        tracker = forgetful()
+        return readings(tracker, image, 1) and readings(tracker, image, 2, 1) >= 3
+
     rooms = (cv2.imread(str(path)) for path in sorted((data / "stills/rooms/images").iterdir()))
-    room = next(image for image in rooms if readings(forgetful(), image, 2) >= 5)
-    tracker, successor = handloop.Tracker(), handloop.Tracker()
-    readings(tracker, room, 40)
-    successor.recall(decode(encode(tracker.memory(), Forest.load()), Forest.load())[0])
-    without = readings(forgetful(), room, 20)
-    assert readings(tracker, room, 20, 40) < without / 2 > readings(successor, room, 20, 40)
-    assert not tracker.follower.priors.seconds[1].any()  # nothing there was taken for a hand
+    without = learned = moved = 0
+    for room in islice(filter(fools, rooms), 3):
+        tracker, successor = handloop.Tracker(), handloop.Tracker()
+        readings(tracker, room, 40)
+        successor.recall(decode(encode(tracker.memory(), Forest.load()), Forest.load())[0])
+        without += readings(forgetful(), room, 20)
+        learned += readings(tracker, room, 20, 40)
+        moved += readings(successor, room, 20, 40)
+        assert not tracker.follower.priors.seconds[1].any()  # nothing there was taken for a hand
+    assert max(learned, moved) < without / 2

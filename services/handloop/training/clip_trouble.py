@@ -15,7 +15,8 @@ from handloop.training.proposal.canvas import Canvas
 from handloop.training.proposal.degrade import recoloured
 from handloop.training.proposal.photos import Shape, transformed
 
-KINDS = ("dark", "grey", "tinted", "shaken", "hidden", "hidden", "gloved", "far", "near", "turned")
+LIGHTS = ("dark", "grey", "grey", "tinted", "swapped")
+KINDS = (*LIGHTS, "shaken", "hidden", "hidden", "gloved", "gloved", "far", "near", "turned")
 
 
 class Trouble:
@@ -57,6 +58,8 @@ class Trouble:
     def _relit(self, image: Image) -> Image:
         if self._kinds & {"grey", "tinted"}:
             image = recoloured(image, Random(self._seed), float("grey" not in self._kinds), 0.4)
+        if "swapped" in self._kinds:
+            image = cv2.cvtColor(image, cv2.COLOR_BGR2RGB)
         if "dark" in self._kinds:
             noise = self._rng.integers(0, 256, image.shape, np.uint8)
             weight = self._noise / 74  # the standard deviation of a random byte

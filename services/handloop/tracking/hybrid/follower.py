@@ -29,7 +29,7 @@ from handloop.tracking.hybrid.faces import Faces
 from handloop.tracking.hybrid.features import PRESENT, setting_features
 from handloop.tracking.hybrid.hand import FollowedHand
 from handloop.tracking.hybrid.judge import Judge
-from handloop.tracking.hybrid.learning import TRAVELLED, Learner
+from handloop.tracking.hybrid.learning import CLEAR, TRAVELLED, Learner
 from handloop.tracking.hybrid.recovery import Cause, Recovery
 from handloop.tracking.hybrid.search import SearchPlanner, holds, sees
 from handloop.tracking.hybrid.verdict import WORTH_JUDGING, decide, drop_doubles, pair_sides
@@ -37,8 +37,6 @@ from handloop.tracking.settings import Settings
 from handloop.tracking.stopwatch import Stopwatch
 from handloop.tracking.track import State, Track
 
-KNOWN_FALSE = 0.4  # a leaf prior
-CLEAR = 0.75  # the belief from which a hand teaches, and a candidate is read despite the priors
 READINGS, TRACKS_PER_READING, MOST_READINGS = 2, 3, 32  # in a frame; more tracks bring more
 OBSERVE_LOST_S, OBSERVE_IDLE_S = 0.06, 0.24  # between updates of the scene's maps
 BUSY_S = 0.2  # for this long, learning waits for a frame that the nets have not filled
@@ -198,7 +196,7 @@ class HybridFollower:
         """Whether the leaf priors can stand in for a candidate's reading."""
         if hand.track.id or hand.track.belief >= CLEAR or hand.history.travel > TRAVELLED:
             return False
-        if known := self._learner.prior(frame, hand.track.box) < KNOWN_FALSE:
+        if known := self._learner.is_known_false(frame, hand.track.box):
             hand.schedule.note(False, now_s)
         return known
 
@@ -220,6 +218,9 @@ class HybridFollower:
 
     def _learn(self, frame: Frame, now_s: float, busy: bool) -> None:
         """From one hand at most, and not in a frame that the nets have already filled."""
+        for hand in self.hands:
+            if self._learner.is_scenery(frame, hand, now_s):
+                hand.track.id, hand.track.state = None, State.ENDED
         sure = [h for h in self.hands if h.track.belief > CLEAR and h.history.presence >= PRESENT]
         if not sure:
             self._learner.rest(now_s)

@@ -21,6 +21,7 @@ from handloop.tracking.track import State, Track
 
 NOISE = 0.01  # the drift in a frame that a still hand shows too
 BY_MISFIT = 0.1  # the drift that a frame's misfit adds
+CHANGED = 0.6  # of the hand's contrast
 BROKEN = 0.1  # drift since the hand was last seen whole, at which flow may have lost it
 HALF_TRUST = 0.2  # the drift at which flow and a fair proposal count alike
 AGREE_IOU = 0.3
@@ -56,6 +57,7 @@ class FollowedHand:
         self._flow: LandmarkFlow | None = None
         self.schedule = Schedule()
         self._last_whole = proposal, self.track.velocity, now_s
+        self._changed = False
         self._extent = proposal.box[2:] - proposal.box[:2]
         self._add_side(proposal.rightness, proposal.score)
 
@@ -85,7 +87,7 @@ class FollowedHand:
         expected = track.velocity * np.float32(0.8 * elapsed_s)
         moved = self._flow.carry(frame, self.pose.landmarks, self.pose.box, expected)
         doubt = max(0.0, moved.bend + BY_MISFIT * moved.misfit - NOISE)
-        history.misfit = moved.misfit
+        history.misfit, self._changed = moved.misfit, moved.change > CHANGED
         history.drift, history.unchecked = history.drift + doubt, history.unchecked + doubt
         share = 1 - math.exp(-elapsed_s / VELOCITY_S)
         track.velocity = track.velocity * (1 - share) + moved.shift * (share / elapsed_s)
@@ -128,7 +130,8 @@ class FollowedHand:
             carried = track.reported and not self.recovery
             chance = history.score > FAINT if self.proposal else carried
             return float(chance and schedule.may_retry(now_s))
-        return schedule.urgency(history.drift, not history.supported or self._questioned(), now_s)
+        questioned = not history.supported or self._questioned()
+        return schedule.urgency(history.drift, self._changed, questioned, now_s)
 
     def guess(self) -> Sighting:
         """How to frame a reading. By its own landmarks, the net can keep a wrong pose for ever."""

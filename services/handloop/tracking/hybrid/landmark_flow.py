@@ -13,7 +13,7 @@ from handloop.imaging.compiler import kernel
 from handloop.imaging.crops import Crop
 from handloop.imaging.frame import Frame
 
-PIXELS, HAND = 88, 44  # across a patch, and along the hand's longer side in it
+PIXELS, HAND, BLOCK = 88, 44, 8  # across a patch, and along the hand's longer side in it
 WINDOW, LEVELS, STOP = (11, 11), 2, (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 0.05)
 FURTHEST = 0.25 * HAND  # that one landmark may stray from the rest in a frame
 _MIDDLE = (slice((PIXELS - HAND) // 2, (PIXELS + HAND) // 2),) * 2
@@ -28,6 +28,11 @@ class Movement:
     """How far they moved beside that, in hand lengths."""
     misfit: float
     """How unlike their old surroundings the new ones are, over the hand's contrast."""
+    change: float
+    """The same for whatever part of the patch has changed most since the last reading.
+
+    A finger that comes out from behind the hand moves no landmark, and shows only in this.
+    """
 
 
 class LandmarkFlow:
@@ -35,6 +40,7 @@ class LandmarkFlow:
 
     def __init__(self, frame: Frame, box: Boxes) -> None:
         self._patch = _grey_patch(frame, box, np.zeros(2, np.float32), _length(box))
+        self._first = _blocks(self._patch)
 
     def carry(self, frame: Frame, landmarks: Floats, box: Boxes, expected: Floats) -> Movement:
         """Follow landmarks of the last frame into this one.
@@ -59,7 +65,13 @@ class LandmarkFlow:
         x, y, bend, error = _settle(guesses, ends, found.ravel(), errors.ravel())
         contrast = cv2.meanStdDev(old.image[_MIDDLE])[1].item() + 4
         shift = expected + np.array([x * step, y * step], np.float32)
-        return Movement(new.origin + ends * np.float32(step), shift, bend / HAND, error / contrast)
+        change = cv2.norm(_blocks(new), self._first, cv2.NORM_INF) / contrast
+        moved = new.origin + ends * np.float32(step)
+        return Movement(moved, shift, bend / HAND, error / contrast, change)
+
+
+def _blocks(patch: Crop) -> Bytes:
+    return cv2.resize(patch.image, (PIXELS // BLOCK,) * 2, interpolation=cv2.INTER_AREA)
 
 
 def _length(box: Boxes) -> float:

@@ -25,7 +25,10 @@ from handloop.tracking.settings import Settings
 HAND_EVERY_S = 0.36
 LEAVES_EVERY_S = 1.0
 PATCHES = 24
-REFUTED_S = 0.15  # the time that a refuted reading counts for in the leaf priors
+COUNTS_FOR_S = 0.15  # the time that one look counts for in the leaf priors
+KNOWN_FALSE = 0.4  # a leaf prior
+CLEAR = 0.8  # the belief from which a hand teaches, and the priors have no say
+MOTIONLESS, SCENERY_S = 0.15, 4.0  # hand sizes, in that time
 TRAVELLED = 0.5  # hand sizes. A poster's hand never moves, and so never teaches what a hand is.
 
 
@@ -58,7 +61,8 @@ class Learner:
         hand.arm_turn = math.remainder(mean_direction(likelihoods) - hand.pose.angle, math.tau)
         moved = hand.history.travel > TRAVELLED
         if settings.use_leaf_priors and moved and now_s - self._leaves_s >= LEAVES_EVERY_S:
-            self._count(self._leaves(frame, track.box), True, now_s)
+            self._count(frame, track.box, on_hand=True)
+            self._leaves_s = now_s
 
     def rest(self, now_s: float) -> None:
         """With no hand to learn from, the session's colours lose their weight."""
@@ -66,21 +70,29 @@ class Learner:
             self._scene.colours.learn([], elapsed_s)
             self._colours_s = now_s
 
-    def prior(self, frame: Frame, box: Boxes) -> float:
-        """A factor for a proposal's score: 1 where nothing is known, less where hands never are."""
+    def is_known_false(self, frame: Frame, box: Boxes) -> bool:
+        """Whether the patches in a box reach leaves that hands, in this session, never do."""
         if not (self._settings.use_leaf_priors and self.priors.totals[0]):
-            return 1.0
+            return False
         leaves = self._leaves(frame, box)
-        return float(self.priors.weights(leaves).mean()) if leaves.size else 1.0
+        return bool(leaves.size and self.priors.weights(leaves).mean() < KNOWN_FALSE)
 
     def learn_refuted(self, frame: Frame, box: Boxes) -> None:
         if self._settings.use_leaf_priors:
-            leaves = self._leaves(frame, box)
-            self.priors.learn(leaves, np.zeros(leaves.shape[1], np.bool_), REFUTED_S)
+            self._count(frame, box, on_hand=False)
 
-    def _count(self, leaves: Ints, on_hand: bool, now_s: float) -> None:
-        self.priors.learn(leaves, np.full(leaves.shape[1], on_hand), REFUTED_S)
-        self._leaves_s = now_s
+    def is_scenery(self, frame: Frame, hand: FollowedHand, now_s: float) -> bool:
+        """Count a doubtful hand that has never stirred as scenery, until the priors agree."""
+        history, track = hand.history, hand.track
+        due = track.id and hand.schedule.asked_s == now_s and now_s - history.born_s > SCENERY_S
+        if not due or history.travel > MOTIONLESS or track.belief >= CLEAR:
+            return False
+        self.learn_refuted(frame, track.box)
+        return self.is_known_false(frame, track.box)
+
+    def _count(self, frame: Frame, box: Boxes, on_hand: bool) -> None:
+        leaves = self._leaves(frame, box)
+        self.priors.learn(leaves, np.full(leaves.shape[1], on_hand), COUNTS_FOR_S)
 
     def _leaves(self, frame: Frame, box: Boxes) -> Ints:
         return PatchSet.within(self._forest, self._skin, frame.image, box, PATCHES).leaves

@@ -6,6 +6,7 @@ import math
 
 MOST_DRIFT, OLDEST_S = 0.14, 0.5  # after either, a hand is read again
 PATIENCE_S, IMPATIENT = 0.05, 6.0  # after that time, up to that many times less drift is allowed
+CHANGED_S = 0.16  # and after this, if anything near it looks different
 QUESTIONED = 2.0  # how much sooner a hand is read that the search sees otherwise
 RETRY_S, MOST_RETRY_S = 0.06, 0.4  # after a failed reading; it doubles with each
 
@@ -26,8 +27,10 @@ class Schedule:
     def may_retry(self, now_s: float) -> bool:
         return now_s - self.asked_s >= min(RETRY_S * 2 ** min(self.failures - 1, 8), MOST_RETRY_S)
 
-    def urgency(self, drift: float, questioned: bool, now_s: float) -> float:
+    def urgency(self, drift: float, changed: bool, questioned: bool, now_s: float) -> float:
         """For a hand whose last reading was good. From 1 it is due."""
         waited_s = now_s - self.asked_s
         by_drift = drift / MOST_DRIFT * min(max(waited_s / PATIENCE_S, 1) ** 2, IMPATIENT)
-        return max(by_drift, waited_s / OLDEST_S) * (QUESTIONED if questioned else 1)
+        return max(by_drift, waited_s / (CHANGED_S if changed else OLDEST_S)) * (
+            QUESTIONED if questioned else 1
+        )
