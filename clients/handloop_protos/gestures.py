@@ -61,12 +61,16 @@ def gestures_to_message(state: Gestures) -> types_pb2.Gestures:
         scale=state.scale,
         rotation=state.rotation,
         last_event=state.last_event,
+        zone=state.zone,
     )
 
 
 def gestures_from_message(message: types_pb2.Gestures) -> Gestures:
     cursors = tuple(map(_cursor_from_message, message.cursors))
-    return Gestures(cursors, message.zooming, message.scale, message.rotation, message.last_event)
+    zone: Any = tuple(message.zone) or None
+    return Gestures(
+        cursors, message.zooming, message.scale, message.rotation, message.last_event, zone
+    )
 
 
 def gesture_settings_to_message(settings: GestureSettings) -> tracking_pb2.GestureSettings:

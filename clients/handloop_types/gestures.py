@@ -67,16 +67,19 @@ class Gestures:
     rotation: float = 0.0
     last_event: int = 0
     """The number of the session's latest event."""
+    zone: tuple[float, float, float, float] | None = None
+    """The zone in use, as in `GestureSettings`. None if none was given and nobody is in control."""
 
 
 @dataclass(frozen=True)
 class GestureSettings:
     """How one session's hands control its screen."""
 
-    zone: tuple[float, float, float, float] = (0.2, 0.3, 0.8, 0.8)
+    zone: tuple[float, float, float, float] | None = None
     """The part of the camera's view that maps to the whole screen.
 
-    Left, top, right and bottom from 0 to 1, as the user would see the view in a mirror.
+    Left, top, right and bottom from 0 to 1, as the user would see the view in a mirror. None
+    puts it by the shoulder of whoever raises a hand.
     """
     dwell_s: float = 1.0
     """How long a hand holds still to click. 0 turns dwell off."""
@@ -84,13 +87,8 @@ class GestureSettings:
     """The shortest swipe, in hand sizes."""
 
     def __post_init__(self) -> None:
-        zone = tuple(self.zone) if isinstance(self.zone, tuple | list) else ()
-        if len(zone) != 4 or not all(_within(edge, 0, 1) for edge in zone):
-            raise BadInputError(
-                f"zone must be left, top, right and bottom, each from 0 to 1, not {self.zone!r}"
-            )
-        if round(min(zone[2] - zone[0], zone[3] - zone[1]), 9) < 0.05:
-            raise BadInputError(f"zone must be at least 0.05 wide and high, not {self.zone!r}")
+        if self.zone is not None:
+            object.__setattr__(self, "zone", _checked_zone(self.zone))
         if not (_within(self.dwell_s, 0, 0) or _within(self.dwell_s, 0.3, 60)):
             raise BadInputError(
                 f"dwell_s must be from 0.3 to 60 seconds, or 0 for off, not {self.dwell_s!r}"
@@ -99,7 +97,6 @@ class GestureSettings:
             raise BadInputError(
                 f"swipe_length must be from 0.5 to 10 hand sizes, not {self.swipe_length!r}"
             )
-        object.__setattr__(self, "zone", tuple(map(float, zone)))
 
 
 def check_gesture_settings(settings: object) -> GestureSettings:
@@ -109,6 +106,17 @@ def check_gesture_settings(settings: object) -> GestureSettings:
     if not isinstance(settings, GestureSettings):
         raise BadInputError(f"gestures must be a GestureSettings, not {settings!r}")
     return settings
+
+
+def _checked_zone(given: object) -> tuple[float, ...]:
+    zone = tuple(given) if isinstance(given, tuple | list) else ()
+    if len(zone) != 4 or not all(_within(edge, 0, 1) for edge in zone):
+        raise BadInputError(
+            f"zone must be left, top, right and bottom, each from 0 to 1, not {given!r}"
+        )
+    if round(min(zone[2] - zone[0], zone[3] - zone[1]), 9) < 0.05:
+        raise BadInputError(f"zone must be at least 0.05 wide and high, not {given!r}")
+    return tuple(map(float, zone))
 
 
 def _within(value: object, low: float, high: float) -> bool:

@@ -1,17 +1,18 @@
 """How often gestures fire exactly once, what reads as a pinch, and the cost. See docs/gestures.md.
 
-Usage: gestures.py paths | scenes [SEEDS] | cost | photos DATA_FOLDER
+Usage: gestures.py people DATA_FOLDER [PROFILE] | photos DATA_FOLDER | paths | scenes [SEEDS] | cost
 """
 
 import sys
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "gestures"))
 
 from acting import CLASSIC_ACTS, is_right, names, noisy_frames, play, track
 from photos import pinch_readings
+from recordings import labels_of, score
 
 from handloop.evaluation.scenes.acts import ACTS, make_act
 
@@ -27,6 +28,16 @@ def summarise(title, outcomes):
     for act, hits in outcomes.items():
         groups["fired exactly once" if ACTS[act] else "fired nothing"] += hits
     show(title, outcomes | groups)
+
+
+def people(data, profile="hybrid"):
+    """Thresholds are fitted on the clips whose names end in an even number."""
+    totals = defaultdict(Counter)
+    for name, label in labels_of(Path(data)).items():
+        half = "even" if name[-1] in "02468" else "other"
+        totals[f"{name.split('-')[0]}, {half}"].update(score(Path(data), label, profile))
+    for part, counts in sorted(totals.items()):
+        print(part, {name: round(count) for name, count in counts.items()})
 
 
 def paths():
@@ -57,10 +68,10 @@ def scenes(seeds=6):
 def cost():
     for act in ("drag", "zoom"):
         frames = list(noisy_frames(make_act(act, FIRST_SEED), 30, FIRST_SEED))
-        start_s = time.process_time()
+        start_s = time.thread_time()
         for _ in range(100):
             play(frames)
-        print(f"{act}: {10 * (time.process_time() - start_s) / len(frames):.3f} ms a frame")
+        print(f"{act}: {10 * (time.thread_time() - start_s) / len(frames):.3f} ms a frame")
 
 
 def photos(data):
@@ -68,7 +79,7 @@ def photos(data):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (paths, scenes, cost, photos)}
+    parts = {part.__name__: part for part in (people, paths, scenes, cost, photos)}
     if len(sys.argv) < 2 or sys.argv[1] not in parts:
         sys.exit(__doc__)
     parts[sys.argv[1]](*sys.argv[2:])

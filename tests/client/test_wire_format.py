@@ -15,7 +15,9 @@ def test_every_field_of_a_hand_crosses_the_wire_unchanged(full_hand):
     bare = Hand(1, (0.0, 0.0, 1.0, 1.0), 1.0)
     events = Event(4, "swipe", 7, (0.1, 0.9), "up"), Event(5, "zoom_move", 7, (0, 1), None, 2, -1)
     events += (Event(6, "pose_end", 7, (0.5, 0.5), pose="fist"),)
-    gestures = Gestures((Cursor(7, (0.3, 0.2), True, 0.4, ("left", "down")),), True, 2, -1, 5)
+    gestures = Gestures(
+        (Cursor(7, (0.3, 0.2), True, 0.4, ("left", "down")),), True, 2, -1, 5, (0.1, 0.2, 0.6, 0.7)
+    )
     sent = FrameResult(
         3, 1.7e9 + 0.001, 640, 480, (full_hand, bare), events, gestures, ("flow",), 2
     )

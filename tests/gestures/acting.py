@@ -3,23 +3,14 @@
 import numpy as np
 
 import handloop
-from handloop.evaluation.scenes import Person, ScriptedHand
+from handloop.evaluation.scenes import keyframes
 from handloop.evaluation.scenes.acts import ACTS
-from handloop.evaluation.scenes.body import choose_looks
-from handloop.evaluation.scenes.limbs import pose_limb
+from handloop.evaluation.scenes.exact import as_hand
 from handloop.gestures.recogniser import Recogniser
-from handloop.imaging.boxes import landmark_box
 from handloop_types import Hand
 
 SIZE = 320, 240
-LOOKS = choose_looks(Person(), np.random.default_rng(0))
 CLASSIC_ACTS = [act for act in ACTS if "pinch" not in act and act not in ("drag", "zoom")]
-
-
-def as_hand(number, side, place, error=0.0, observed=True):
-    limb = pose_limb(ScriptedHand(side, place), number, place, np.ones(3), LOOKS)
-    points = (limb.landmarks + error).astype(np.float32)
-    return Hand(number, tuple(landmark_box(points).tolist()), 1.0, points, side, observed=observed)
 
 
 def noisy_frames(scene, fps, seed):
@@ -52,11 +43,31 @@ def noisy_frames(scene, fps, seed):
         yield time_s, hands
 
 
-def play(frames, **options):
-    """The events and the state after each frame."""
+def film(*scripts, until=2.2, hidden=(0, 0)):
+    """Exact hands at 30 fps: right, left, right. They are only predicted between `hidden` times."""
+    paths = list(enumerate(map(keyframes, scripts), 1))
+    return [
+        (
+            t,
+            [
+                as_hand(n, "right" if n % 2 else "left", path(t), 0, not hidden[0] <= t < hidden[1])
+                for n, path in paths
+            ],
+        )
+        for t in np.arange(0, until, 1 / 30).tolist()
+    ]
+
+
+def bare(hand):
+    """As `classic` reports it."""
+    return Hand(hand.id, hand.box, hand.score, observed=hand.observed)
+
+
+def play(frames, faces=None, **options):
+    """The events and the state after each frame. `faces` gives those of each moment."""
     recogniser, last, events, states = Recogniser(**options), 0, [], []
     for time_s, hands in frames:
-        new, state = recogniser.update(hands, SIZE, time_s, last)
+        new, state = recogniser.update(hands, SIZE, time_s, last, faces and faces(time_s))
         last = state.last_event
         events += new
         states.append(state)

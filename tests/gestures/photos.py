@@ -25,7 +25,7 @@ def pinch_readings(data, split, most=None):
             overlaps = ious(as_boxes([hand["box"]]), as_boxes([one.box for one in found]))
             if overlaps.max(initial=0) >= 0.5:
                 best = found[overlaps.argmax()]
-                view = View(image.shape[1], image.shape[0], False, (0, 0, 1, 1))
-                shape = read_shape(best.box, best.landmarks, view)
+                view = View(image.shape[1], image.shape[0], False)
+                shape = read_shape(best, view)
                 readings[hand["gesture"]].append(shape.pinched)
     return readings

@@ -70,7 +70,7 @@ def test_settings_left_out_of_a_message_take_their_defaults():
         {"zone": (0, 0, 1)},
         {"zone": (0, 0, 640, 480)},
         {"zone": (0.8, 0, 0.2, 1)},
-        {"zone": None},
+        {"zone": 0.5},
         {"dwell_s": math.nan},
         {"dwell_s": 0.1},
         {"dwell_s": "1"},

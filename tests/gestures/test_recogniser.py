@@ -2,33 +2,18 @@ import cmath
 import math
 from dataclasses import replace
 
-import numpy as np
 import pytest
-from acting import as_hand, is_right, names, noisy_frames, play
+from acting import bare, film, is_right, names, noisy_frames, play
 
-from handloop.evaluation.scenes import POSES, Placement, Pose, keyframes
+from handloop.evaluation.scenes import POSES, Placement, Pose
 from handloop.evaluation.scenes.acts import ACTS, make_act
 from handloop_types import GestureSettings
 
 OPEN = Placement(160, 132, 50, pose="unpinch", yaw=0.4)
 SHUT = replace(OPEN, pose="pinch")
+EDGE = replace(OPEN, pose="flat", yaw=1.2)
 PRESS = {0.5: OPEN, 0.7: SHUT}
 CLICK = PRESS | {1.5: SHUT, 1.7: OPEN}
-
-
-def film(*scripts, until=2.2, hidden=(0, 0)):
-    """Exact hands at 30 fps: right, left, right. They are only predicted between `hidden` times."""
-    paths = list(enumerate(map(keyframes, scripts), 1))
-    return [
-        (
-            t,
-            [
-                as_hand(n, "right" if n % 2 else "left", path(t), 0, not hidden[0] <= t < hidden[1])
-                for n, path in paths
-            ],
-        )
-        for t in np.arange(0, until, 1 / 30).tolist()
-    ]
 
 
 def changed(keys, **changes):
@@ -110,7 +95,7 @@ def test_fingers_that_seem_to_part_as_the_hand_is_lost_do_not_click(going):
 
 def test_a_swipe_of_bare_boxes_outlives_a_change_of_id():
     frames = [
-        (t, [replace(hand, landmarks=None, side=None, id=1 + (t > 0.65))])
+        (t, [replace(bare(hand), id=1 + (t > 0.65))])
         for t, (hand,) in film({0.5: OPEN, 0.8: replace(OPEN, x=70)})
     ]
     events, _ = play(frames)
@@ -119,7 +104,7 @@ def test_a_swipe_of_bare_boxes_outlives_a_change_of_id():
 
 @pytest.mark.parametrize(("mirror", "way"), [(False, "right"), (True, "left")])
 def test_positions_directions_and_edges_are_the_users(mirror, way):
-    keys = {0.5: OPEN, 0.8: replace(OPEN, x=70), 1.2: replace(OPEN, x=70), 2: replace(OPEN, x=25)}
+    keys = {0.5: EDGE, 0.8: replace(EDGE, x=70), 1.2: replace(EDGE, x=70), 2: replace(OPEN, x=25)}
     events, states = play(film(keys), mirror=mirror)
     first, last = states[0].cursors[0], states[-1].cursors[0]
     assert names(events) == (f"swipe_{way}",)
@@ -128,8 +113,8 @@ def test_positions_directions_and_edges_are_the_users(mirror, way):
 
 
 def test_two_swipes_the_same_way_both_count_and_the_returns_do_not():
-    end = replace(OPEN, x=240)
-    keys = {0.5: OPEN, 0.8: end, 1.1: OPEN, 1.3: OPEN, 1.6: end, 1.9: OPEN}
+    end = replace(EDGE, x=240)
+    keys = {0.5: EDGE, 0.8: end, 1.1: EDGE, 1.3: EDGE, 1.6: end, 1.9: EDGE}
     assert names(play(film(keys, until=4))[0]) == ("swipe_left", "swipe_left")
     assert play(film(keys), settings=GestureSettings(swipe_length=2))[0] == []
 

@@ -10,11 +10,9 @@ from browser import browser  # noqa: F401
 from kiosks import MONITOR, kiosk
 from tabs import BACK, FPS, MIDDLE, MINUS, NEXT, PLUS, RACE, Tab
 
-from handloop.evaluation.scenes import Person, Placement, ScriptedHand
-from handloop.evaluation.scenes.body import choose_looks
-from handloop.evaluation.scenes.limbs import pose_limb
+from handloop.evaluation.scenes import Placement, ScriptedHand
+from handloop.evaluation.scenes.exact import as_hand
 from handloop.gestures.recogniser import Recogniser
-from handloop.imaging.boxes import landmark_box
 from handloop_client.kiosk.content.phrases import Phrases
 from handloop_types import Cursor, FrameResult, GestureSettings, Hand
 
@@ -263,16 +261,12 @@ def test_a_whole_visit_through_the_recogniser_with_a_bystander(tab):
     right |= {8.3: at(RACE), 11: at(RACE)}
     hanging = {0: Placement(600, 440, 70), 11: Placement(596, 442, 70)}
     scripts = {1: ScriptedHand("right", right), 2: ScriptedHand("left", hanging)}
-    looks = choose_looks(Person(), np.random.default_rng(0))
     recogniser, last, results = Recogniser(GestureSettings(zone=(0.2, 0.3, 0.8, 0.8))), 0, []
     for frame in range(11 * 2 * FPS):
         time_s, hands = frame / (2 * FPS), []
         for number, script in scripts.items():
             if (place := script.at(time_s)).y < 480:
-                limb = pose_limb(script, number, place, np.ones(3), looks)
-                points = limb.landmarks.astype(np.float32)
-                box = tuple(landmark_box(points).tolist())
-                hands.append(Hand(number, box, 1.0, points, script.side))
+                hands.append(as_hand(number, script.side, place))
         events, state = recogniser.update(hands, (640, 480), time_s, last)
         last = state.last_event
         results.append(FrameResult(frame, time_s, 640, 480, tuple(hands), events, state))

@@ -18,7 +18,7 @@ from handloop_client.session import Session
 from handloop_client.stills import Image, decode_image
 from handloop_client.video import TimedImage
 from handloop_client.watch import Watch
-from handloop_types import Box, FrameResult, GestureSettings
+from handloop_types import Box, FrameResult
 from handloop_types.results import NO_CAMERA
 
 State = Literal["live", "no_camera", "reconnecting"]
@@ -66,7 +66,9 @@ class CameraFeed(Feed):
     @property
     def zone(self) -> Box | None:
         """As shares of the picture that `view` holds, which need not be mirrored."""
-        left, top, right, bottom = zone = (self._camera.gestures or GestureSettings()).zone
+        if self.view is None or (zone := self.view[0].gestures.zone) is None:
+            return None
+        left, top, right, bottom = zone
         return zone if self._camera.mirror else (1 - right, top, 1 - left, bottom)
 
     def _has_camera(self) -> bool:

@@ -235,18 +235,20 @@ class Cursor(_message.Message):
     def __init__(self, hand_id: _Optional[int] = ..., position: _Optional[_Union[ScreenPoint, _Mapping]] = ..., pinching: bool = ..., dwell: _Optional[float] = ..., edges: _Optional[_Iterable[_Union[Direction, str]]] = ...) -> None: ...
 
 class Gestures(_message.Message):
-    __slots__ = ("cursors", "zooming", "scale", "rotation", "last_event")
+    __slots__ = ("cursors", "zooming", "scale", "rotation", "last_event", "zone")
     CURSORS_FIELD_NUMBER: _ClassVar[int]
     ZOOMING_FIELD_NUMBER: _ClassVar[int]
     SCALE_FIELD_NUMBER: _ClassVar[int]
     ROTATION_FIELD_NUMBER: _ClassVar[int]
     LAST_EVENT_FIELD_NUMBER: _ClassVar[int]
+    ZONE_FIELD_NUMBER: _ClassVar[int]
     cursors: _containers.RepeatedCompositeFieldContainer[Cursor]
     zooming: bool
     scale: float
     rotation: float
     last_event: int
-    def __init__(self, cursors: _Optional[_Iterable[_Union[Cursor, _Mapping]]] = ..., zooming: bool = ..., scale: _Optional[float] = ..., rotation: _Optional[float] = ..., last_event: _Optional[int] = ...) -> None: ...
+    zone: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, cursors: _Optional[_Iterable[_Union[Cursor, _Mapping]]] = ..., zooming: bool = ..., scale: _Optional[float] = ..., rotation: _Optional[float] = ..., last_event: _Optional[int] = ..., zone: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class LeafPriors(_message.Message):
     __slots__ = ("forest", "seconds", "totals")

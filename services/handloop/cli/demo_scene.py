@@ -29,9 +29,9 @@ _RIGHT_HAND = {
     9.0: (250, 280, "pinch"),
     9.3: (250, 280, "pinch"),
     9.6: (250, 280, "open"),
-    11.0: (230, 270, "open"),
-    11.35: (400, 270, "open"),  # swipe to the next
-    12.2: (400, 270, "open"),
+    11.0: (230, 270, "flat"),
+    11.35: (400, 270, "flat"),  # swipe to the next
+    12.2: (400, 270, "flat"),
     14.0: (300, 620, "open"),
 }
 _LEFT_HAND = {
@@ -50,11 +50,16 @@ _LEFT_HAND = {
 
 def visitor() -> Scene:
     right, left = (
-        {time_s: Placement(x, y, 100, pose=pose) for time_s, (x, y, pose) in script.items()}
+        {time_s: _place(x, y, pose) for time_s, (x, y, pose) in script.items()}
         for script in (_RIGHT_HAND, _LEFT_HAND)
     )
     hands = ScriptedHand("right", right), ScriptedHand("left", left)
     return Scene(people=(Person(hands, y=120),), duration_s=max(_RIGHT_HAND))
+
+
+def _place(x: float, y: float, pose: str) -> Placement:
+    """A flat hand is turned edge-on, to swipe."""
+    return Placement(x, y, 100, pose=pose, yaw=1.1 if pose == "flat" else 0.0)
 
 
 def film(scene: Scene, path: Path) -> Path:

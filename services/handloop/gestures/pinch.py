@@ -22,7 +22,7 @@ class Pinch:
     def update(self, shape: Shape, may_start: bool, still: bool, now_s: float) -> None:
         """Take a frame in which the hand was seen."""
         self.expire(now_s)
-        if shape.gap is not None:
+        if shape.pinch is not None:
             self._read_s = now_s
         if self.held:
             if self._lasted(shape.parted, RELEASE_S if still else MOVING_RELEASE_S, now_s):
@@ -35,7 +35,10 @@ class Pinch:
 
     def expire(self, now_s: float) -> None:
         if now_s - self._read_s > BLIND_S:
-            self.held, self._ready, self._since_s = False, False, None
+            self.cancel()
+
+    def cancel(self) -> None:
+        self.held, self._ready, self._since_s = False, False, None
 
     def _lasted(self, condition: bool, wait_s: float, now_s: float) -> bool:
         if not condition:

@@ -9,8 +9,8 @@ from handloop.gestures.shape import Shape
 REST_RATE = 2.0  # a second: how fast it creeps to a palm that is close by
 SLACK = 0.035  # hand sizes of lag at which that rate has doubled
 CLOSING_SLACK = 0.2  # the same while the fingers open or close, which jolts the whole hand
-CLOSING_GAP = 0.06  # hand sizes between the fingers' gap and its recent mean
-GAP_MEMORY_S = 0.15
+CLOSING = 0.11  # between `Hand.pinch` and its recent mean
+PINCH_MEMORY_S = 0.15
 
 
 def share(elapsed_s: float, memory_s: float) -> float:
@@ -21,16 +21,16 @@ def share(elapsed_s: float, memory_s: float) -> float:
 class Pointer:
     def __init__(self, shape: Shape) -> None:
         self.point = shape.palm
-        self._usual_gap = shape.gap
+        self._usual_pinch = shape.pinch
 
     def follow(self, shape: Shape, size: float, elapsed_s: float) -> None:
         slack = SLACK
-        if shape.gap is None or self._usual_gap is None:
-            self._usual_gap = shape.gap
+        if shape.pinch is None or self._usual_pinch is None:
+            self._usual_pinch = shape.pinch
         else:
-            change = shape.gap - self._usual_gap
-            self._usual_gap += share(elapsed_s, GAP_MEMORY_S) * change
-            if abs(change) > CLOSING_GAP:
+            change = shape.pinch - self._usual_pinch
+            self._usual_pinch += share(elapsed_s, PINCH_MEMORY_S) * change
+            if abs(change) > CLOSING:
                 slack = CLOSING_SLACK
         lag = shape.palm - self.point
         rate = REST_RATE * (1 + (abs(lag) / (slack * size)) ** 2)

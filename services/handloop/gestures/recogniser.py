@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from handloop.gestures.actor import Actor
 from handloop.gestures.poses import PoseChanges
 from handloop.gestures.roles import choose_primary, choose_second
 from handloop.gestures.view import View
+from handloop.gestures.zone import Face, Zone
 from handloop.gestures.zoom import Zoom
 from handloop_types import Event, EventKind, Gestures, GestureSettings, Hand, ScreenPoint
 from handloop_types.gestures import check_gesture_settings
 
 KEPT_S = 0.8  # for which a hand that is not seen keeps its cursor and its role
+REMEMBERED_S = 1.5  # and its stroke: a hand that crosses a face edge-on is lost for about a second
 
 
 class Recogniser:
@@ -21,7 +23,7 @@ class Recogniser:
 
     def __init__(self, settings: GestureSettings | None = None, mirror: bool = False) -> None:
         self._settings, self._mirror = check_gesture_settings(settings), mirror
-        self._view = View(1, 1, mirror, self._settings.zone)
+        self._view = View(1, 1, mirror)
         self._actors: dict[int, Actor] = {}
         self._primary: Actor | None = None
         self._second: Actor | None = None
@@ -36,7 +38,12 @@ class Recogniser:
         self._actors = {}
 
     def update(
-        self, hands: Sequence[Hand], size: tuple[int, int], now_s: float, last_event: int
+        self,
+        hands: Sequence[Hand],
+        size: tuple[int, int],
+        now_s: float,
+        last_event: int,
+        faces: Mapping[int, Face] | None = None,
     ) -> tuple[tuple[Event, ...], Gestures]:
         """Take the next frame.
 
@@ -44,27 +51,30 @@ class Recogniser:
             size: The frame's width and height.
             now_s: Later at every call.
             last_event: The number that this frame's events count on from.
+            faces: By hand ID, for the hands whose owner is in view.
         """
         self._events, self._last_event = [], last_event
         if size != (self._view.width, self._view.height):
-            self._view = View(*size, self._mirror, self._settings.zone)
+            self._view = View(*size, self._mirror)
             self.forget()
         pinched_before = {actor for actor in self._actors.values() if actor.pinch.held}
-        self._follow(hands, now_s)
+        self._follow(hands, faces or {}, now_s)
         self._cast(now_s)
         self._continue_drag(now_s)
         self._continue_zoom(now_s)
-        if self._primary and self._primary.seen_s == now_s and not self._zoom:
+        if self._primary and not self._zoom:
             self._act(self._primary, pinched_before, now_s)
         for kind, hand in self._poses.update(hands):
             x0, y0, x1, y1 = hand.box
-            middle = self._view.on_screen(self._view.point((x0 + x1) / 2, (y0 + y1) / 2))
+            actor = self._actors.get(hand.id)
+            zone = actor.zone if actor else Zone(self._view, self._settings.zone)
+            middle = zone.on_screen(self._view.point((x0 + x1) / 2, (y0 + y1) / 2))
             self._emit(kind, hand, middle, pose=hand.pose)
         return tuple(self._events), self._state()
 
-    def _follow(self, hands: Sequence[Hand], now_s: float) -> None:
+    def _follow(self, hands: Sequence[Hand], faces: Mapping[int, Face], now_s: float) -> None:
         seen = {hand.id: hand for hand in hands if hand.observed}
-        self._actors = {i: a for i, a in self._actors.items() if now_s - a.seen_s <= KEPT_S}
+        self._actors = {i: a for i, a in self._actors.items() if now_s - a.seen_s <= REMEMBERED_S}
         for hand in [hand for hand in seen.values() if hand.id not in self._actors]:
             for actor in self._actors.values():
                 if actor.id not in seen and actor.could_be(hand, now_s):
@@ -72,22 +82,24 @@ class Recogniser:
                     break
         for actor in self._actors.values():
             if actor.id in seen:
-                actor.see(seen.pop(actor.id), now_s)
+                actor.see(seen.pop(actor.id), faces.get(actor.id), now_s)
             else:
                 actor.miss(now_s)
         for hand in seen.values():
-            self._actors[hand.id] = Actor(hand, self._view, self._settings, now_s)
+            self._actors[hand.id] = Actor(
+                hand, faces.get(hand.id), self._view, self._settings, now_s
+            )
 
     def _present(self, actor: Actor | None) -> Actor | None:
         return actor if actor and self._actors.get(actor.id) is actor else None
 
     def _cast(self, now_s: float) -> None:
-        actors = self._actors.values()
-        primary = choose_primary(self._present(self._primary), actors, now_s)
+        actors = [a for a in self._actors.values() if a.visiting and now_s - a.seen_s <= KEPT_S]
+        primary = choose_primary(self._primary, actors, now_s)
         if primary and primary is not self._primary:
             primary.take_pointer()
         self._primary = primary
-        self._second = primary and choose_second(primary, self._present(self._second), actors)
+        self._second = primary and choose_second(primary, self._second, actors)
 
     def _continue_drag(self, now_s: float) -> None:
         if (actor := self._dragging) is None:
@@ -114,7 +126,8 @@ class Recogniser:
 
     def _act(self, primary: Actor, pinched_before: set[Actor], now_s: float) -> None:
         second = self._second
-        if primary.pinch.held and second and second.pinch.held and second.seen_s == now_s:
+        seen = second and primary.seen_s == second.seen_s == now_s
+        if seen and second and primary.pinch.held and second.pinch.held:
             if self._dragging:
                 self._end_drag(primary, "pinch_cancel")
             self._zoom = Zoom(primary, second)
@@ -122,13 +135,13 @@ class Recogniser:
         elif primary.pinch.held and primary not in pinched_before:
             self._dragging = primary
             self._emit("pinch_down", primary, primary.position)
-        elif primary.swiped:
+        elif primary.swiped and not primary.pinch.held:
             self._emit("swipe", primary, primary.position, direction=primary.swiped)
         elif primary.clicked:
             self._emit("dwell", primary, primary.position)
 
     def _emit_zoom(self, kind: EventKind, zoom: Zoom) -> None:
-        middle = self._view.on_screen(zoom.middle)
+        middle = zoom.first.zone.on_screen(zoom.middle)
         self._emit(kind, zoom.first, middle, scale=zoom.scale, rotation=zoom.rotation)
 
     def _emit(
@@ -140,6 +153,7 @@ class Recogniser:
     def _state(self) -> Gestures:
         roles = filter(None, (self._primary, self._second))
         cursors = tuple(actor.cursor(actor is self._primary) for actor in roles)
+        zone = self._primary.zone.box if self._primary else self._settings.zone
         if zoom := self._zoom:
-            return Gestures(cursors, True, zoom.scale, zoom.rotation, self._last_event)
-        return Gestures(cursors, last_event=self._last_event)
+            return Gestures(cursors, True, zoom.scale, zoom.rotation, self._last_event, zone)
+        return Gestures(cursors, last_event=self._last_event, zone=zone)

@@ -39,6 +39,8 @@ class Track:
     rightness: float = 0.5
     contour: Floats | None = None
     arm: float | None = None
+    face: tuple[float, float, float] | None = None
+    """The centre and size of its owner's."""
     surroundings: Surroundings = field(default_factory=Surroundings)
 
     @property

@@ -25,7 +25,7 @@ from handloop.tracking.cues.scene import Scene
 from handloop.tracking.follower import Follower
 from handloop.tracking.hybrid.follower import HybridFollower
 from handloop.tracking.life.identities import Identities
-from handloop.tracking.life.report import Reporter
+from handloop.tracking.life.report import Reporter, owners
 from handloop.tracking.life.selecting import Selector
 from handloop.tracking.memory import KnownHand, Learning, Memory, Progress
 from handloop.tracking.settings import Settings
@@ -191,8 +191,9 @@ class Tracker:
         self._frames += 1
         height, width = frame.source.shape[:2]
         self.stopwatch.lap("report")
+        faces = owners(self.follower.tracks, frame)
         events, gestures = self._gestures.update(
-            hands, (width, height), self._clock.real_s, self._last_event
+            hands, (width, height), self._clock.real_s, self._last_event, faces
         )
         self._last_event = gestures.last_event
         self.stopwatch.lap("gestures")

@@ -65,6 +65,9 @@ def make_act(act: str, seed: int = 0) -> Scene:
     home = Placement(x, y, rng.uniform(44, 58), rng.uniform(-0.4, 0.4))
     if "pinch_down" in ACTS[act] or act == "zoom":
         home = replace(home, pose="unpinch", yaw=rng.uniform(0.3, 0.6))
+    elif act.startswith("swipe"):
+        sideways = act in ("swipe_left", "swipe_right")
+        home = replace(home, yaw=1.15) if sideways else replace(home, pitch=1.15)
     cast = _Cast(rng, home, out)
     scripts = {out: _script(act, cast)}
     if act == "zoom":
@@ -102,10 +105,10 @@ def _script(act: str, cast: _Cast) -> _Keys:
 
 
 def _swipe(cast: _Cast, way: complex) -> _Keys:
-    """Out, and back again almost as fast."""
+    """Out with the hand turned to fan the air, and back again almost as fast."""
     rng = cast.rng
     half = way * cmath.rect(rng.uniform(0.8, 1.1), rng.uniform(-0.2, 0.2))
-    middle = -0.5 * cast.out if way.real else 0
+    middle = -0.5 * cast.out if way.real else -0.7j  # from the waist up, a hand is only raised
     start, end = cast.moved(middle - half), cast.moved(middle + half)
     there, back = (rng.uniform(0.25, 0.45), end), (rng.uniform(0.35, 0.8), start)
     return _timed(start, there, (rng.uniform(0.02, 0.4), None), back, (0.6, None))

@@ -35,6 +35,8 @@ class Limb:
 
     capsules: Doubles
     landmarks: Doubles
+    depths: Doubles
+    """How much further from the camera than the wrist each landmark is."""
     arm: float
 
 
@@ -68,6 +70,7 @@ def pose_limb(
     return Limb(
         capsules=placed(np.vstack([parts, flesh]), scale, origin),
         landmarks=frame[:21, :2] * scale + origin[:2],
+        depths=(frame[0, 2] - frame[:21, 2]) * scale,
         arm=math.atan2(elbow[1] - frame[0, 1], elbow[0] - frame[0, 0]),
     )
 

@@ -52,11 +52,13 @@ def drop_doubles(hands: Sequence[FollowedHand], rng: np.random.Generator, now_s:
 
 
 def pair_sides(hands: Sequence[FollowedHand], faces: Faces) -> None:
-    """One person's two hands are a left and a right, whatever each looks like alone."""
+    """Give each hand its face. One person's two are a left and a right, however each looks."""
     people = defaultdict[Face | None, list[FollowedHand]](list)
     for hand in hands:
         if hand.track.reported:
-            people[faces.owner(*centre_and_size(hand.track.box)[:2])].append(hand)
+            face = faces.owner(*centre_and_size(hand.track.box)[:2])
+            hand.track.face = (face.x, face.y, face.size) if face else None
+            people[face].append(hand)
     for face, pair in people.items():
         if face and len(pair) == 2 and pair[0].side_evidence * pair[1].side_evidence > 0:
             # Arms are seldom crossed, and a person's right is the picture's left.

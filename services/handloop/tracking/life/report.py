@@ -9,6 +9,7 @@ import numpy as np
 
 from handloop.context.learner import Surroundings
 from handloop.detection.sighting import side_of
+from handloop.gestures.zone import Face
 from handloop.imaging.boxes import centre_and_size, clipped
 from handloop.imaging.frame import Frame
 from handloop.poses.classifier import PoseClassifier
@@ -74,6 +75,16 @@ class Reporter:
             context=_mask(track.surroundings, frame) if masks else None,
             **details,
         )
+
+
+def owners(tracks: Sequence[Track], frame: Frame) -> dict[int, Face]:
+    """Each hand's face, by the hand's ID."""
+    across, down = frame.to_source.tolist()
+    return {
+        track.id: Face(track.face[0] * across, track.face[1] * down, track.face[2] * down)
+        for track in tracks
+        if track.id and track.face and track.reported
+    }
 
 
 def _mask(own: Surroundings, frame: Frame) -> Mask | None:
