@@ -52,6 +52,15 @@ def test_fingers_that_hover_at_the_threshold_press_once():
     assert names(play(film(PRESS | wavering, until=3))[0]) == ("pinch_down",)
 
 
+@pytest.mark.parametrize(
+    ("after", "ending"),
+    [(OPEN, "pinch_up"), (SHUT.towards(OPEN, 0.8), "pinch_cancel")],
+)
+def test_a_very_brief_pinch_clicks_only_if_the_fingers_part_clearly(after, ending):
+    keys = {0.68: OPEN, 0.69: SHUT, 0.78: SHUT, 0.79: after}
+    assert names(play(film(keys))[0]) == ("pinch_down", ending)
+
+
 def test_a_fist_is_no_pinch():
     assert play(film({0.5: OPEN, 0.7: replace(OPEN, pose="fist")}))[0] == []
 

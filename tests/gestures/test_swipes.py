@@ -45,13 +45,23 @@ def test_speed_makes_a_swipe_only_of_a_hand_whose_shape_is_unknown():
     [
         ({0.6: 0, 2.0: 1.1}, [LEFT]),
         ({0.6: 0, 1.2: 0.6}, []),
+        ({0.6: 0, 0.63: 1.2, 0.64: 1.2, 0.66: 0}, []),
         ({0.6: 0, 1.0: -1.1, 1.4: 1.2}, [LEFT]),
         ({0.6: 0, 0.9: 1.2, 1.3: 0}, [LEFT]),
         ({0.6: -1, 1.0: 1, 3.0: 1, 3.7: -1}, [LEFT]),
         ({0.6: -1, 1.0: 1, 2.0: 1, 2.7: -1, 3.1: 1}, [LEFT, LEFT]),
         ({0.6: -1, 1.0: 1, 2.0: 1, 2.4: -1}, [LEFT, RIGHT]),
     ],
-    ids=["slow", "short", "wind-up", "straight back", "back later", "two steps", "swipe back"],
+    ids=[
+        "slow",
+        "short",
+        "jump",
+        "wind-up",
+        "straight back",
+        "back later",
+        "two steps",
+        "swipe back",
+    ],
 )
 def test_a_hand_edge_on_swipes_when_it_means_to(keys, fired):
     assert swipes(across(EDGE, keys)) == fired

@@ -133,5 +133,5 @@ class Actor:
             return
         settled = self.settled and raised and elapsed_s <= OUTRUN_S
         self.swiped = self._swipe.update(shape, self.size, settled, now_s)
-        if self.pinch.held and shape.letting_go and self._swipe.likely:
+        if self.pinch.held and shape.letting_go and (self.swiped or self._swipe.likely):
             self.pinch.cancel()

@@ -7,6 +7,8 @@ from handloop.gestures.shape import Shape
 PRESS_S = 0.05  # longer than one misread frame lasts
 RELEASE_S = 0.09  # longer still, as fingers are misread just before a hand is lost
 MOVING_RELEASE_S = 0.22  # a hand that slides behind something seems to open for about this long
+TAP_S = 0.15  # a shorter pinch may be a misreading, so it clicks only if it is clean
+WIDE = 0.6  # of `Hand.pinch`, to which a clean one opens
 BLIND_S = 0.35  # for which a pinch outlasts the sight of its fingertips
 
 
@@ -14,10 +16,10 @@ class Pinch:
     def __init__(self) -> None:
         self.held = False
         self.released = False
-        """Whether the last pinch ended with the fingers seen to part."""
+        """Whether the last pinch ended in a click, with the fingers seen to part."""
         self._ready = False
         self._since_s: float | None = None
-        self._read_s = 0.0
+        self._read_s = self._pressed_s = self._closed_s = 0.0
 
     def update(self, shape: Shape, may_start: bool, still: bool, now_s: float) -> None:
         """Take a frame in which the hand was seen."""
@@ -25,13 +27,18 @@ class Pinch:
         if shape.pinch is not None:
             self._read_s = now_s
         if self.held:
+            if not shape.parted:
+                self._closed_s = now_s
             if self._lasted(shape.parted, RELEASE_S if still else MOVING_RELEASE_S, now_s):
-                self.held, self.released = False, True
+                clean = still and (shape.pinch or 0.0) < WIDE
+                lasted = self._closed_s - self._pressed_s + PRESS_S > TAP_S
+                self.held, self.released = False, clean or lasted
         elif not (self._ready and may_start):
             # A hand that arrives closed, perhaps round a cup, has not pressed anything.
             self._ready, self._since_s = shape.parted, None
         elif self._lasted(shape.pinched, PRESS_S, now_s):
             self.held, self.released = True, False
+            self._pressed_s = self._closed_s = now_s
 
     def expire(self, now_s: float) -> None:
         if now_s - self._read_s > BLIND_S:

@@ -11,6 +11,7 @@ from handloop_types import Direction
 
 SURE = 1.6  # times the shortest swipe: too long for a wind-up, so it need not end first
 WIND_UP = 1.25  # how many times as long as its wind-up a swipe is
+GLITCH_S = 0.1  # no hand comes back so soon, but a track that has jumped does
 RETURN_S = 4.0  # within this of a swipe, the way back may be only a return
 RETHINK_S = 0.6  # after which it is a swipe back, if it is
 AS_FAST = 0.8  # of the first one's speed
@@ -60,6 +61,8 @@ class Swipe:
             return None
         stroke.judged = True
         doubtful, self._doubtful = self._doubtful, None
+        if doubtful and _snaps_back(stroke, doubtful):
+            return None
         if doubtful and not (self._direction(stroke) and _outdoes(stroke, doubtful)):
             swiped = self._fire(doubtful)
             self._is_return(stroke)
@@ -109,6 +112,10 @@ class Swipe:
 
 def _is_rethought(stroke: Stroke, out: Stroke) -> bool:
     return stroke.start_s - out.end_s > RETHINK_S and stroke.speed > AS_FAST * out.speed
+
+
+def _snaps_back(stroke: Stroke, earlier: Stroke) -> bool:
+    return stroke.end_s - earlier.end_s < GLITCH_S and stroke.length > earlier.length / 2
 
 
 def _outdoes(stroke: Stroke, earlier: Stroke) -> bool:
