@@ -65,6 +65,13 @@ def test_a_fist_is_no_pinch():
     assert play(film({0.5: OPEN, 0.7: replace(OPEN, pose="fist")}))[0] == []
 
 
+def test_a_fist_that_loosens_into_a_pinch_presses_nothing():
+    tight = Pose(POSES["pinch"].thumb, (POSES["pinch"].fingers[0], *POSES["fist"].fingers[1:]))
+    frames = film({0.5: OPEN, 0.51: replace(OPEN, pose="fist"), 1.0: replace(OPEN, pose="fist")})
+    fists = [(t, [replace(hand, pinch=1.0) if t > 0.5 else hand]) for t, (hand,) in frames[:30]]
+    assert play(fists + film({0: replace(OPEN, pose=tight)})[30:])[0] == []
+
+
 def test_the_other_fingers_may_be_curled():
     pose = Pose(POSES["pinch"].thumb, (POSES["pinch"].fingers[0], *POSES["fist"].fingers[1:]))
     assert names(play(film({0.5: OPEN, 0.7: replace(OPEN, pose=pose)}))[0]) == ("pinch_down",)

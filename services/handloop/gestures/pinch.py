@@ -33,8 +33,9 @@ class Pinch:
                 clean = still and (shape.pinch or 0.0) < WIDE
                 lasted = self._closed_s - self._pressed_s + PRESS_S > TAP_S
                 self.held, self.released = False, clean or lasted
-        elif not (self._ready and may_start):
+        elif not (self._ready and may_start) or (shape.closed and shape.fist):
             # A hand that arrives closed, perhaps round a cup, has not pressed anything.
+            # Nor has a fist that loosens.
             self._ready, self._since_s = shape.parted, None
         elif self._lasted(shape.pinched, PRESS_S, now_s):
             self.held, self.released = True, False

@@ -36,9 +36,13 @@ class Shape:
     """As `Hand.pinch`. None if the tips of thumb and index finger cannot be seen."""
 
     @property
+    def closed(self) -> bool:
+        return self.pinch is not None and self.pinch > CLOSED
+
+    @property
     def pinched(self) -> bool:
         """The thumb of a fist or of an open hand only happens to lie by the index finger."""
-        return self.pinch is not None and self.pinch > CLOSED and not (self.fist or self.open)
+        return self.closed and not (self.fist or self.open)
 
     @property
     def parted(self) -> bool:
