@@ -12,7 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from handloop.imaging.arrays import Doubles, Floats
-from handloop.poses.classifier import PoseClassifier, features_of
+from handloop.poses.classifier import SHAPE, PoseClassifier, features_of
 
 Examples = Mapping[str | None, Floats]
 """(N, 21, 3) world landmarks for each pose, and under None for hands that hold none."""
@@ -24,9 +24,18 @@ _DIRECTED = re.compile(r"(.*)[ _-](up|down|left|right)", re.IGNORECASE)
 
 
 def fit_classifier(
-    examples: Examples, each: int, others: int, epochs: int, rng: np.random.Generator
+    examples: Examples,
+    each: int,
+    others: int,
+    epochs: int,
+    rng: np.random.Generator,
+    flat: bool = False,
 ) -> PoseClassifier:
-    """Train on `each` variations of every pose, and `others` of the hands that hold none."""
+    """Train on `each` variations of every pose, and `others` of the hands that hold none.
+
+    Args:
+        flat: Do without z, which is too noisy to learn from a few examples.
+    """
     names = sorted(filter(None, examples))
     groups = [(0, _varied(examples[None], rng.uniform(-180, 180, others), True, rng))]
     for label, name in enumerate(names, 1):
@@ -48,6 +57,8 @@ def fit_classifier(
         random_state=int(rng.integers(2**31)),
     )
     features = features_of(np.concatenate([hands for _, hands in groups]))
+    unused = slice(2, SHAPE if flat else 0, 3)
+    features[:, unused] = 0
     labels = np.concatenate([np.full(len(hands), label) for label, hands in groups])
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         net.fit(features, labels)
@@ -55,6 +66,7 @@ def fit_classifier(
         net.set_params(warm_start=True, learning_rate_init=0.0004, max_iter=max(1, epochs // 4))
         net.fit(features, labels)
     first, second, last = map(np.vstack, zip(net.coefs_, net.intercepts_, strict=True))
+    first[unused] = 0
     if len(names) == 1:  # scikit-learn gives two classes one output
         last = np.hstack([np.zeros_like(last), last])
     return PoseClassifier(np.array(names), first, second, last)

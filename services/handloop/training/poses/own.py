@@ -17,8 +17,8 @@ from handloop.training.poses.shapes import HandShapes
 from handloop_types import BadInputError
 
 FOLDS, EPOCHS = 3, 16
-EACH, OTHERS = 2500, 6000  # variations of each pose, and hands of any shape
-VARIETY = 0.8  # of what like hands differ by
+EACH, OTHERS = 2500, 3000  # variations of each pose, and hands of any shape
+VARIETY = 1.1  # of what like hands differ by
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def fit_few(examples: Examples, rng: np.random.Generator) -> PoseClassifier:
         for name, hands in examples.items()
     }
     grown[None] = np.concatenate([shapes.sample(OTHERS, rng), *(grown[n] for n in grown if not n)])
-    return fit_classifier(grown, EACH, len(grown[None]), EPOCHS, rng)
+    return fit_classifier(grown, EACH, len(grown[None]), EPOCHS, rng, flat=True)
 
 
 def cross_validate(examples: Examples, rng: np.random.Generator) -> list[Tally]:
