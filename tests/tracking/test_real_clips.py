@@ -25,11 +25,7 @@ def test_f1_on_real_clips(clips, profile, least):
 
 
 def test_f1_in_hard_conditions(clips):
-    def troubled(frames, trouble):
-        changed = [(trouble.apply(image, s, truth), s) for image, s, truth in frames[:60]]
-        return [(image, time_s, truth) for (image, truth), time_s in changed]
-
-    assert f1_on(troubled(one, Trouble(Random(n))) for n, one in enumerate(clips)) >= 0.7
+    assert f1_on([*Trouble(Random(n)).over(one[:60])] for n, one in enumerate(clips)) >= 0.7
 
 
 def test_rgb_passed_for_bgr_costs_little(clips):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable, Iterator
 from random import Random
 
 import cv2
@@ -10,7 +11,7 @@ import numpy as np
 
 from handloop.imaging.arrays import Boxes, Doubles, Image
 from handloop.imaging.boxes import as_boxes, landmark_box
-from handloop.training.clips import Truth
+from handloop.training.clips import Shot, Truth
 from handloop.training.proposal.canvas import Canvas
 from handloop.training.proposal.degrade import recoloured
 from handloop.training.proposal.photos import Shape, transformed
@@ -33,7 +34,10 @@ class Trouble:
         self._bar = random.uniform(0.1, 0.35), random.uniform(0.2, 0.8) * random.choice((-1, 1))
         self._bar_start, self._bar_colour = random.random(), [random.randrange(200) for _ in "bgr"]
 
-    def apply(self, image: Image, time_s: float, truth: Truth | None) -> tuple[Image, Truth | None]:
+    def over(self, shots: Iterable[Shot]) -> Iterator[Shot]:
+        return (self._apply(*shot) for shot in shots)
+
+    def _apply(self, image: Image, time_s: float, truth: Truth | None) -> Shot:
         height, width = image.shape[:2]
         if "gloved" in self._kinds and truth:
             canvas = Canvas(image.copy())
@@ -53,7 +57,7 @@ class Trouble:
             share, speed = self._bar
             left = ((self._bar_start + speed * time_s) % (1 + share) - share) * width
             image[:, max(0, int(left)) : max(0, int(left + share * width))] = self._bar_colour
-        return self._relit(image), truth and _moved(truth, matrix, width, height)
+        return self._relit(image), time_s, truth and moved(truth, matrix, width, height)
 
     def _relit(self, image: Image) -> Image:
         if self._kinds & {"grey", "tinted"}:
@@ -67,7 +71,7 @@ class Trouble:
         return image
 
 
-def _moved(truth: Truth, matrix: Doubles, width: int, height: int) -> Truth:
+def moved(truth: Truth, matrix: Doubles, width: int, height: int) -> Truth:
     def hulls(boxes: Boxes) -> Boxes:
         corners = [
             transformed(box[[0, 1, 2, 1, 2, 3, 0, 3]].reshape(4, 2), matrix) for box in boxes
@@ -75,6 +79,6 @@ def _moved(truth: Truth, matrix: Doubles, width: int, height: int) -> Truth:
         return as_boxes([(*points.min(axis=0), *points.max(axis=0)) for points in corners])
 
     landmarks = [transformed(points, matrix) for points in truth.landmarks]
-    whole = len(landmarks) == len(truth.boxes)
+    whole = len(landmarks) == len(truth.boxes) and matrix[0, 1] != 0  # turned boxes would swell
     boxes = as_boxes(list(map(landmark_box, landmarks))) if whole else hulls(truth.boxes)
     return Truth(boxes.clip(0, [width, height] * 2), hulls(truth.ignore), landmarks)

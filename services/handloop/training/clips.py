@@ -41,6 +41,10 @@ class Truth:
         return Truth(np.delete(self.boxes, overlaps.argmax(), axis=0), self.ignore, [])
 
 
+Shot = tuple[Image, float, Truth | None]
+"""A frame, its time, and its labels if it has any."""
+
+
 def training_clips(data: Path) -> list[Path]:
     """The even-numbered clips of `video/` and `nohands/`. The odd ones are kept for measuring."""
     clips = [*sorted(data.glob("video/*.mp4")), *sorted(data.glob("nohands/*.mp4"))]
@@ -55,8 +59,7 @@ def has_hands(clip: Path) -> bool:
     return clip.parent.name == "video"
 
 
-def labelled_frames(clip: Path) -> Iterator[tuple[Image, float, Truth | None]]:
-    """Each frame, its time, and its labels if it has any."""
+def labelled_frames(clip: Path) -> Iterator[Shot]:
     labels = json.loads(gzip.decompress(_label_file(clip).read_bytes())) if has_hands(clip) else []
     for index, shot in enumerate(Video(clip)):
         if not has_hands(clip):

@@ -64,10 +64,10 @@ def train_models(data: Path, out: Path, plan: Plan) -> None:
     _check(out, plan)
     on_clips = [part for part in plan.parts if part in CLIP_PARTS]
     clips = training_clips(data) if on_clips else []
-    if len(on_clips) < len(plan.parts):
-        _train_on_photos(load_examples(data), out, plan)
-    elif len(clips) < 2:
+    if len(on_clips) == len(plan.parts) and len(clips) < 2:
         raise BadInputError(f"the {on_clips[0]} needs labelled clips in {data / 'video'}")
+    examples = [] if set(plan.parts) == {"temporal-tree"} else load_examples(data)
+    _train_on_photos(examples, out, plan)
     if len(clips) < 2:
         for part in on_clips:
             log.warning("%s has no clips, so the shipped %s will be used.", data, part)
@@ -75,7 +75,8 @@ def train_models(data: Path, out: Path, plan: Plan) -> None:
     if "temporal-tree" in plan.parts:
         train_temporal_tree(clips, out, plan.seed).save(out)
     if "judge" in plan.parts:
-        train_judge(clips, _if_used(out), plan.seed).save(out)
+        unseen = [example for example in examples if example.held_out and not example.mask]
+        train_judge(clips, unseen, _if_used(out), plan.seed).save(out)
 
 
 def _train_on_photos(examples: list[Example], out: Path, plan: Plan) -> None:
