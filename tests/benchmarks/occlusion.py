@@ -1,4 +1,4 @@
-"""What context learning adds and costs. See docs/benchmarks.md.
+"""What context learning adds. See docs/benchmarks.md.
 
 Usage: occlusion.py DATA_FOLDER
 """
@@ -7,12 +7,10 @@ import gzip
 import json
 import math
 import sys
-import time
 from collections import defaultdict
 from itertools import product
 from pathlib import Path
 from types import SimpleNamespace
-from unittest.mock import patch
 
 import cv2
 import numpy as np
@@ -21,7 +19,6 @@ import handloop
 from handloop.evaluation.scenes import make_scene
 from handloop.profiles import PROFILES
 from handloop.tracking.settings import Settings
-from handloop.tracking.track import Track
 from handloop_client import Video
 
 sys.path.append(str(Path(__file__).parents[1] / "tracking"))
@@ -47,40 +44,25 @@ def scenes():
         print(f"{key[0]}, context {key[1]}: {figures}; hidden {np.mean(predicted[key]):.2f}")
 
 
-def timed(method, seconds):
-    def wrapper(*arguments):
-        start = time.thread_time()
-        method(*arguments)
-        seconds[-1] += time.thread_time() - start
-
-    return wrapper
-
-
-def clips(profile, folder):
-    errors, costs, seconds = [], [], [0.0]
-    study, consult = timed(Track.study, seconds), timed(Track.consult, seconds)
-    with patch.object(Track, "study", study), patch.object(Track, "consult", consult):
-        for clip in sorted(folder.glob("video/*[13579].mp4")):
-            labels = json.loads(gzip.decompress(clip.with_suffix(".json.gz").read_bytes()))
-            tracker = handloop.Tracker(profile)
-            for frame, label in zip(Video(clip), labels, strict=True):
-                seconds[-1] = 0.0
-                result = tracker.update(frame.image, frame.time_s)
-                costs += seconds * (len(result.hands) == 2)
-                for truth in label["hands"] if label else []:
-                    hand = on(SimpleNamespace(**truth), result, 0.5)
-                    if hand and truth.get("elbow"):
-                        x, y = np.subtract(truth["elbow"], truth["landmarks"][0])
-                        off = math.nan if hand.arm is None else hand.arm - math.atan2(y, x)
-                        errors.append(math.degrees(abs(math.remainder(off, math.tau))))
-    known = f"known for {1 - np.isnan(errors).mean():.2f} of hits"
-    cost = f"{1e3 * np.mean(costs):.2f} ms for two hands"
-    print(f"{profile}: arm error {np.nanmedian(errors):.1f} degrees, {known}; {cost}", flush=True)
+def arms(profile, folder):
+    errors = []
+    for clip in sorted(folder.glob("video/*[13579].mp4")):
+        labels = json.loads(gzip.decompress(clip.with_suffix(".json.gz").read_bytes()))
+        tracker = handloop.Tracker(profile)
+        for frame, label in zip(Video(clip), labels, strict=True):
+            result = tracker.update(frame.image, frame.time_s)
+            for truth in label["hands"] if label else []:
+                hand = on(SimpleNamespace(**truth), result, 0.5)
+                if hand and truth.get("elbow"):
+                    x, y = np.subtract(truth["elbow"], truth["landmarks"][0])
+                    off = math.nan if hand.arm is None else hand.arm - math.atan2(y, x)
+                    errors.append(abs(math.degrees(math.remainder(off, math.tau))))
+    known = np.isfinite(errors).mean()
+    print(f"{profile}: median arm error {np.nanmedian(errors):.0f} degrees, on {known:.0%} of hits")
 
 
 if __name__ == "__main__":
     cv2.setNumThreads(1)
-    for name in PROFILES:
-        handloop.Tracker(name).warm_up()
-        clips(name, Path(sys.argv[1]))
+    for profile in PROFILES:
+        arms(profile, Path(sys.argv[1]))
     scenes()

@@ -1,109 +1,63 @@
-"""What each part of the tracker adds, on the odd-numbered clips. See docs/benchmarks.md.
+"""What each of the thesis's parts adds, on the odd-numbered clips. See docs/benchmarks.md.
 
 Usage: parts.py SCORECARD_FOLDER DATA_FOLDER [NAME...]
 """
 
-import dataclasses
+import gzip
+import json
 import sys
-import time
-from contextlib import ExitStack
 from pathlib import Path
-from unittest.mock import patch
 
 import cv2
 import numpy as np
-from handloop.detection.neural.finder import HybridFinder
 
-import handloop
-from handloop.detection.forest.finder import ForestFinder
-from handloop.detection.neural.landmark_net import LandmarkNet
-from handloop.detection.neural.networks import Networks
-from handloop.detection.sighting import Query, Sighting
-from handloop.imaging.boxes import centres
-from handloop.tracking.particles.filter import UNKNOWN, ParticleFilter
-from handloop.tracking.settings import SETTINGS
+from handloop.tracking.settings import Settings
 
 sys.path.append(sys.argv[1])
-import scorecard
-
-
-def no_filter(self, evidence, elapsed_s):
-    """The box is the sighting's, or else the expected one."""
-    self.velocity = (centres(evidence.box) - centres(self.box)) / np.float32(elapsed_s)
-    self.box = evidence.box
-
-
-def no_landmarks(self, image, guess, gains):
-    """The proposal net's score stands in for the landmark net's."""
-    return Sighting(guess.box, min(0.99, 1.6 * guess.score), guess.angle)
-
-
-def forest_proposes(self, frame, motion, known, forest=ForestFinder(None)):  # noqa: B008
-    found = forest.survey(frame, Query([], [], True, motion, False))
-    return [Sighting(one.box, one.score + 0.2) for one in found.sightings], found.votes
-
-
-def no_close_look(self, image, guess, gains):
-    """With no first guess of the angle, the hand is taken to point up."""
-    return Sighting(guess.box, 0.5, -np.pi / 2 if np.isnan(guess.angle) else guess.angle)
-
+import clips
+import unusual
+from conditions import CONDITIONS
+from systems import Handloop
 
 PRIOR = {"use_sightings": False, "use_mean_shift": False, "use_flow": False}
-NO_COLOUR = {"blob_sigma": UNKNOWN, "use_mean_shift": False, "use_colour_learning": False}
-NO_PROPOSALS = [
-    (HybridFinder, "_propose", forest_proposes),
-    (Networks, "look_closely", no_close_look),
-]
 VARIANTS = {
-    "hybrid": ("hybrid", {}, []),
-    "no-forest": ("hybrid", {"use_leaf_priors": False}, []),
-    "no-flow": ("hybrid", {"use_flow": False}, []),
-    "no-colour": ("hybrid", NO_COLOUR, []),
-    "no-filter": ("hybrid", {}, [(ParticleFilter, "step", no_filter)]),
-    "no-keyframes": ("hybrid", {"unchanged_fit": 2.0, "rest_s": 0.0}, []),
-    "no-landmark-net": ("hybrid", {}, [(LandmarkNet, "read", no_landmarks)]),
-    "no-proposal-net": ("hybrid", {}, NO_PROPOSALS),
-    "prior": ("classic", PRIOR, []),
-    "mean-shift": ("classic", PRIOR | {"use_mean_shift": True}, []),
-    "mean-shift-flow": ("classic", {"use_sightings": False}, []),
-    "classic": ("classic", {}, []),
+    "hybrid": ("hybrid", {}),
+    "no-particle-filter": ("hybrid", {"use_recovery": False}),
+    "no-sparse-flow": ("hybrid", {"use_flow": False}),
+    "no-context": ("hybrid", {"use_context": False}),
+    "no-colour-learning": ("hybrid", {"use_colour_learning": False}),
+    "no-leaf-priors": ("hybrid", {"use_leaf_priors": False}),
+    "prior": ("classic", PRIOR),
+    "mean-shift": ("classic", PRIOR | {"use_mean_shift": True}),
+    "mean-shift-flow": ("classic", {"use_sightings": False}),
+    "classic": ("classic", {}),
 }
 
 
-class Timed:
-    def __init__(self, profile, changes):
-        self.profile, self.seconds = profile, []
-        self.settings = dataclasses.replace(SETTINGS[profile], **changes)
-
-    def start_tracking(self):
-        tracker = handloop.Tracker(self.profile, settings=self.settings)
-
-        def step(frame, time_s):
-            start = time.process_time()
-            hands = tracker.update(frame, time_s).hands
-            self.seconds.append(time.process_time() - start)
-            found = sys.modules["systems"].Found
-            return [found(np.array(h.box), h.score, h.id, h.landmarks) for h in hands]
-
-        return step
+def odd_clips(data, every=1):
+    for path in sorted(data.glob("video/*[13579].mp4"))[::every]:
+        frames, fps = clips.read_clip(path)
+        labels = json.loads(gzip.decompress(path.with_suffix(".json.gz").read_bytes()))
+        yield clips.Clip(list(zip(frames, labels, strict=True)), fps)
 
 
 def main():
     cv2.setNumThreads(1)
-    clips = sorted(Path(sys.argv[2]).glob("video/*[13579].mp4"))
-    clean = scorecard.CONDITIONS["clean"]
-    for profile in SETTINGS:  # so that no variant is charged for compiling
-        scorecard.score_condition(Timed(profile, {}), clips[:1], clean)
-    for name in sys.argv[3:] or VARIANTS:
-        profile, changes, patches = VARIANTS[name]
-        system = Timed(profile, changes)
-        with ExitStack() as stack:
-            for arguments in patches:
-                stack.enter_context(patch.object(*arguments))
-            row = scorecard.score_condition(system, clips, clean)
-        figures = f"F1 {row['f1']:.3f}, IoU {row['iou']:.3f}"
-        figures += f", switches {row['id_switches_per_1000']:.1f}"
-        print(f"{name}: {figures}, {1e3 * np.mean(system.seconds):.1f} ms", flush=True)
+    data, unusual.labelled_clips = Path(sys.argv[2]), odd_clips
+    systems = {
+        name: Handloop(profile=VARIANTS[name][0], settings=Settings(**VARIANTS[name][1]))
+        for name in sys.argv[3:] or VARIANTS
+    }
+    suites = {
+        name: lambda condition=condition: (clips.under(condition, one) for one in odd_clips(data))
+        for name, condition in CONDITIONS.items()
+    } | {name: lambda make=make: make(data) for name, make in unusual.UNUSUAL.items()}
+    for name, system in systems.items():
+        wanted = suites if VARIANTS[name][0] == "hybrid" else ["clean"]
+        f1 = {suite: clips.score_clips(system, suites[suite]())["f1"] for suite in wanted}
+        for group, members in (("hard", [*CONDITIONS][1:]), ("unusual", unusual.UNUSUAL)):
+            f1[group] = np.mean([f1.get(member, np.nan) for member in members])
+        print(name, {suite: round(float(value), 3) for suite, value in f1.items()}, flush=True)
 
 
 if __name__ == "__main__":

@@ -54,7 +54,7 @@ def test_no_hand_is_reported_twice_without_belief_or_with_its_forearm(data):
     for clip in sorted(data.glob("video/*[37].mp4")):
         frames = frames_of(data, clip.stem)[:60]
         for (*_, truth), result in zip(frames, track(frames), strict=True):
-            assert all(hand.score >= 0.3 for hand in result.hands)
+            assert all(hand.score > 0.2 for hand in result.hands)
             for first, second in combinations(result.hands, 2):
                 doubles += overlap(*as_boxes([first.box, second.box])) > 0.7
             for box in truth.boxes if truth else ():

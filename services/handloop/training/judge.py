@@ -27,9 +27,9 @@ from handloop.training.clips import Shot, Truth, labelled_frames
 from handloop.training.dataset import Example
 
 ROUNDS = 2  # a judge changes the tracks that it is then shown
-TAKES = 2  # of each clip in a round: once as it is, and once in trouble
+TAKES = 3  # of each clip in a round: once as it is, and then in trouble
 MOST_FRAMES = 90
-PHOTOS, PHOTO_FRAMES, PHOTO_FPS, PHOTO_SIDE_PX = 700, 9, 15, 560  # in a round
+PHOTOS, PHOTO_FRAMES, PHOTO_FPS, PHOTO_SIDE_PX = 600, 8, 15, 560  # in a round
 UNITS, NETS, PENALTY, EPOCHS = 12, 3, 0.4, 40
 
 Row = tuple[Floats, bool]

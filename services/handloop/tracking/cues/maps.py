@@ -67,6 +67,7 @@ class Cues:
         self.maps[MOTION] = 0
         self._background = cv2.createBackgroundSubtractorMOG2(detectShadows=False)
         self._background.setNMixtures(3)
+        self._usual = 1.0, 0.0
         self._coarse: Image | None = None
         self._last_votes: FloatImage | None = None
         self.flow: FlowField | None = None
@@ -85,6 +86,7 @@ class Cues:
             smooth = cv2.GaussianBlur(difference, (3, 3), 0) * np.float32(1 / full)
             np.minimum(smooth, 1, out=self.maps[MOTION])
         self._coarse = coarse
+        self._usual = cv2.mean(self.maps[DYNAMIC])[0], cv2.mean(self.maps[MOTION])[0]
 
         # Skin that no track explains is taken for background: a face, a door, a lamp.
         foreground = 1 - colours.static.take(colour_cells(coarse)) * np.float32(1 / 255)
@@ -93,6 +95,15 @@ class Cues:
         )
         for x0, y0, x1, y1 in (hands / COARSE).clip(0).astype(int).tolist():
             self.maps[FOREGROUND, y0 : y1 + 1, x0 : x1 + 1] = 1
+
+    def activity_at(self, x: float, y: float) -> tuple[float, float]:
+        """How much more a point differs from the background, and moves, than the mean does."""
+        column = min(max(int(x / COARSE), 0), self._size[0] - 1)
+        row = min(max(int(y / COARSE), 0), self._size[1] - 1)
+        return (
+            self.maps.item(DYNAMIC, row, column) - self._usual[0],
+            self.maps.item(MOTION, row, column) - self._usual[1],
+        )
 
     def take_votes(self, votes: FloatImage | None) -> None:
         """Votes are for a hand's centre, so they are spread to cover it. Stale ones are dropped."""

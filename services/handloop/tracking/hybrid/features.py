@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from handloop.detection.sighting import logit
 from handloop.imaging.boxes import centre_and_size, overlap
 from handloop.imaging.frame import Frame
-from handloop.tracking.cues.colour import ColourModels
+from handloop.tracking.cues.scene import Scene
 from handloop.tracking.hybrid.faces import Faces
 from handloop.tracking.track import Track
 
 RECENT_S, LONG_S = 0.15, 1.0  # time constants
 PRESENT = 0.5  # the landmark net's score from which a reading counts
-FEATURES = 19 + 9
+FEATURES = 19 + 11
 
 
 @dataclass
@@ -102,9 +102,9 @@ class History:
 
 
 def setting_features(
-    track: Track, tracks: Sequence[Track], faces: Faces, frame: Frame, colours: ColourModels
+    track: Track, tracks: Sequence[Track], faces: Faces, frame: Frame, scene: Scene
 ) -> list[float]:
-    """The last 9: its place and colour, and how it compares with its person's face."""
+    """The last 11: its place, colour and motion, and how it compares with its person's face."""
     x, y, size = centre_and_size(track.box)
     colour = frame.colour_at(x, y, 0.15 * size)
     smaller = larger = on_face = other_hue = other_light = 0.0
@@ -119,4 +119,5 @@ def setting_features(
     shared = max((overlap(track.box, rival.box) for rival in rivals), default=0.0)
     grey = float(max(colour) - min(colour) < 3)
     place = [smaller, larger, on_face, shared, 1 - frame.share_in_view(track.box)]
-    return [*place, other_hue, other_light, colours.probability(colour), grey]
+    looks = [other_hue, other_light, scene.colours.probability(colour), grey]
+    return [*place, *looks, *scene.cues.activity_at(x, y)]

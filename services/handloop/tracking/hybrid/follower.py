@@ -14,6 +14,7 @@ from handloop.detection.sighting import Sighting
 from handloop.imaging.arrays import Floats
 from handloop.imaging.boxes import as_boxes, centre_and_size
 from handloop.imaging.frame import Frame
+from handloop.imaging.light import is_colourless, is_noisy
 from handloop.tracking.clock import Clock
 from handloop.tracking.cues.maps import FOREGROUND, MOTION
 from handloop.tracking.cues.scene import Scene
@@ -75,7 +76,7 @@ class HybridFollower:
         self._lap("particles")
         views = self._planner.plan(frame, self.hands, self._faces.known, now_s)
         for view in views:
-            self._search(frame, view, now_s)
+            self._search(frame, view, awaited, now_s)
         for hand in self.hands:
             if hand.proposal and hand.track.id is None:
                 self._weigh(hand, frame, now_s)
@@ -117,7 +118,7 @@ class HybridFollower:
         self._recover(frame, clock)
 
     def _weigh(self, hand: FollowedHand, frame: Frame, now_s: float) -> None:
-        around = setting_features(hand.track, self.tracks, self._faces, frame, self._scene.colours)
+        around = setting_features(hand.track, self.tracks, self._faces, frame, self._scene)
         hand.features.append(np.array(hand.history.features(now_s) + around, np.float32))
         hand.track.belief = self.judge.belief(hand.features[-1])
 
@@ -138,7 +139,7 @@ class HybridFollower:
             hand.track.velocity = recovery.velocity
         return ["flow"] if wanted and flow is None else []
 
-    def _search(self, frame: Frame, view: View, now_s: float) -> None:
+    def _search(self, frame: Frame, view: View, awaited: bool, now_s: float) -> None:
         """One pass is the second opinion on known hands, and finds new ones."""
         cutting = view.cut(frame)
         found = self._nets.propose(cutting.image)
@@ -157,7 +158,9 @@ class HybridFollower:
                 hand.take_proposal(proposals[pairs[index]] if index in pairs else None, now_s)
         for index, proposal in enumerate(proposals):
             if index not in pairs.values() and self._is_new(proposal, frame, view):
-                self.hands.append(FollowedHand(proposal, now_s))
+                # Without colour, or in the dark, the proposal net is less sure of every hand.
+                eager = awaited or is_noisy(frame.gains) or is_colourless(cutting.image)
+                self.hands.append(FollowedHand(proposal, now_s, eager))
 
     def _is_new(self, proposal: Sighting, frame: Frame, view: View) -> bool:
         if proposal.score < WORTH_JUDGING or is_part_of(proposal, self.hands):

@@ -28,7 +28,7 @@ AGREE_IOU = 0.3
 SAME_IOU, SAME_TURN = 0.45, 1.2  # a proposal further off than this questions the pose
 FAINT, FAIR = 0.15, 0.3  # scores of proposals
 PART = 0.55  # of a hand's usual score and area
-SURE, HOPELESS = 0.5, 0.1  # beliefs
+SURE, HOPELESS, LONG_SHOT = 0.5, 0.08, 0.03  # beliefs
 SIDE_MEMORY = 12.0  # sure readings: one wrong one cannot flip the side, nor a wrong start fix it
 STEADY = 2.5  # hand sizes a second
 REWIND_S = 0.5
@@ -38,7 +38,10 @@ VELOCITY_S = 0.04  # time constant
 
 
 class FollowedHand:
-    def __init__(self, proposal: Sighting, now_s: float) -> None:
+    """If `eager`, it is worth a reading at a lower belief."""
+
+    def __init__(self, proposal: Sighting, now_s: float, eager: bool = False) -> None:
+        self._least_belief = LONG_SHOT if eager else HOPELESS
         *self._start, size = centre_and_size(proposal.box)
         self.track = Track(proposal.box, now_s)
         self.history = History(proposal.score, size, now_s, now_s)
@@ -63,11 +66,11 @@ class FollowedHand:
 
     @property
     def worth_watching(self) -> bool:
-        return self.track.id is not None or self.track.belief > HOPELESS
+        return self.track.id is not None or self.track.belief > self._least_belief
 
     @property
     def in_doubt(self) -> bool:
-        return self.track.belief < SURE and self.track.state is not State.MISSING
+        return HOPELESS < self.track.belief < SURE and self.track.state is not State.MISSING
 
     @property
     def astray(self) -> bool:

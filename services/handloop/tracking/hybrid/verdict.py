@@ -16,8 +16,8 @@ from handloop.tracking.hybrid.hand import FollowedHand
 from handloop.tracking.hybrid.recovery import Cause
 from handloop.tracking.track import State
 
-CONFIRM, REPORT = 0.55, 0.3  # beliefs
-WORTH_JUDGING = 0.22  # the least score of a candidate's proposals
+CONFIRM, REPORT = 0.45, 0.22  # beliefs
+WORTH_JUDGING = 0.17  # the least score of a candidate's proposals
 MISSING_S, CANDIDATE_S = 0.8, 0.35
 HELD_S = 1.2  # for this long, its context stands in for a hand that is hidden
 BLIND_S = 3.0  # and flow for networks that give no answer
