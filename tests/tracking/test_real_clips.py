@@ -6,7 +6,7 @@ from random import Random
 import cv2
 import numpy as np
 import pytest
-from recordings import f1, f1_on, frames_of, placed, track
+from labelled_clips import f1, f1_on, frames_of, placed, track
 
 import handloop
 from handloop.imaging.boxes import as_boxes

@@ -5,7 +5,7 @@ from itertools import combinations, islice
 import cv2
 import numpy as np
 import pytest
-from recordings import frames_of, hand_on, placed, track
+from labelled_clips import frames_of, hand_on, placed, track
 
 import handloop
 from handloop.detection.forest.trees import Forest
