@@ -72,6 +72,13 @@ def test_a_fist_that_loosens_into_a_pinch_presses_nothing():
     assert play(fists + film({0: replace(OPEN, pose=tight)})[30:])[0] == []
 
 
+@pytest.mark.parametrize(("yaw", "fired"), [(0.4, ("pinch_down",)), (1.4, ())])
+def test_a_pinch_whose_finger_seems_straight_counts_only_from_the_front(yaw, fired):
+    frames = film(changed(PRESS, yaw=yaw))
+    straight = [(t, [replace(hand, fingers=(True,) * 5)]) for t, (hand,) in frames]
+    assert names(play(straight)[0]) == fired
+
+
 def test_the_other_fingers_may_be_curled():
     pose = Pose(POSES["pinch"].thumb, (POSES["pinch"].fingers[0], *POSES["fist"].fingers[1:]))
     assert names(play(film({0.5: OPEN, 0.7: replace(OPEN, pose=pose)}))[0]) == ("pinch_down",)

@@ -47,7 +47,7 @@ def test_people_of_any_size_and_place_reach_both_corners_by_their_shoulder(face)
         size = face.size
         return Placement(face.x + across * size, face.y + down * size, 1.1 * size)
 
-    keys = {0.3: at(1, 1), 1.0: at(2.6, -0.4), 1.5: at(2.6, -0.4), 2.5: at(-1, 2.1)}
+    keys = {0.3: at(1, 1), 1.0: at(2.6, -0.4), 1.5: at(2.6, -0.4), 2.5: at(-1, 2.7)}
     states = states_of(keys, face, until=3.2)
     assert (states[44].cursors[0].position, states[-1].cursors[0].position) == ((0, 0), (1, 1))
 

@@ -108,7 +108,7 @@ class Actor:
         self._still.update(self.pointer.point, size, min(elapsed_s, GAP_S))
 
         if not self.pinch.held:
-            self.zone.follow(face, shape, elapsed_s)
+            self.zone.follow(face, shape, elapsed_s if self.engaged else math.inf)
         if raised := self.zone.is_raised(shape):
             self._raised_s = now_s
         self.in_zone = self.zone.holds(shape.palm, SLACK * size)

@@ -11,6 +11,7 @@ from handloop_types import Detection, Hand
 CLOSED, PARTED = 0.87, 0.73  # of `Hand.pinch`
 CURLED = 0.53  # hand sizes from the wrist, within which a fist keeps every fingertip
 BOX_SIZES = 1.18  # an open hand's box is this much longer than the hand
+FACING = 0.6  # the cosine between the palm's normal and the camera's axis
 HANGING = 0.6  # the cosine between the hand's length and straight down
 
 Normal = tuple[float, float, float]
@@ -29,7 +30,7 @@ class Shape:
     flat: bool = False
     """Whether at least three fingers are stretched out, as they may be in a pinch."""
     open: bool = False
-    """Whether all four are."""
+    """Whether all four are. Seen from the front, a touch of the tips overrules that."""
     fist: bool = False
     hanging: bool = False
     pinch: float | None = None
@@ -64,13 +65,15 @@ def read_shape(hand: Hand | Detection, view: View) -> Shape:
     # A tilt shortens the palm's length or its breadth, seldom both.
     size = max(2 * abs(length), 2.7 * abs(joints[5] - joints[17]), 1.0)
     stretched = sum(hand.fingers[1:]) if hand.fingers else 0
+    normal = _normal(hand)
+    touching = (hand.pinch or 0.0) > CLOSED and normal is not None and abs(normal[2]) > FACING
     return Shape(
         palm=(wrist + joints[9] + joints[13] + joints[17]) / 4,
         tips=sum(tips) / 4,
         size=size,
-        normal=_normal(hand),
+        normal=normal,
         flat=stretched >= 3,
-        open=stretched == 4,
+        open=stretched == 4 and not touching,
         fist=max(abs(tip - wrist) for tip in tips) < CURLED * size,
         hanging=length.imag > HANGING * abs(length),
         pinch=None if view.edges(joints[4], 0) or view.edges(joints[8], 0) else hand.pinch,

@@ -14,9 +14,9 @@ USUAL = 0.2, 0.3, 0.8, 0.8  # for a hand without a face; no person's zone is lar
 SLACK = 0.25  # hand sizes, so that the screen's very edge can be held
 
 # In face sizes, from the face's centre.
-WIDTH, HEIGHT = 3.2, 2.2
-ASIDE, BELOW = 0.8, 1.0  # to the zone's centre
-WAIST = 2.8
+WIDTH, HEIGHT = 3.2, 2.6
+ASIDE, BELOW = 0.8, 1.3  # to the zone's centre
+WAIST = 3.5
 SWAY = 0.5  # that a head moves while its owner stands still
 STRIDE = 1.5  # between two sightings, beyond which it is someone else's face
 
