@@ -54,7 +54,11 @@ def test_fingers_that_hover_at_the_threshold_press_once():
 
 @pytest.mark.parametrize(
     ("after", "ending"),
-    [(OPEN, "pinch_up"), (SHUT.towards(OPEN, 0.8), "pinch_cancel")],
+    [
+        (OPEN, "pinch_up"),
+        (SHUT.towards(OPEN, 0.8), "pinch_cancel"),
+        (replace(OPEN, yaw=1.2), "pinch_cancel"),
+    ],
 )
 def test_a_very_brief_pinch_clicks_only_if_the_fingers_part_clearly(after, ending):
     keys = {0.68: OPEN, 0.69: SHUT, 0.78: SHUT, 0.79: after}

@@ -74,6 +74,16 @@ def test_a_stroke_across_the_last_swipe_is_no_return():
     assert swipes(keys) == [LEFT, "swipe_up"]
 
 
+def test_a_swipe_with_a_wobble_in_it_fires_once():
+    keys = across(EDGE, {0.6: -1.6, 1.0: 0.1, 1.5: 1.8}) | {1.1: replace(EDGE, x=165, y=112)}
+    assert swipes(keys) == [LEFT]
+
+
+def test_a_track_that_slips_onto_a_larger_hand_does_not_swipe():
+    small = replace(EDGE, size=20)
+    assert swipes({0.6: small, 0.61: replace(EDGE, x=230, size=55)}) == []
+
+
 def test_a_flick_of_the_wrist_swipes_with_the_palm_to_the_camera():
     assert swipes({0.6: BUNCHED, 0.8: replace(PALM, x=200, roll=0.9)}) == [LEFT]
 

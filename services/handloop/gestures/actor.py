@@ -21,6 +21,7 @@ OUTRUN_S, OUTRUN = 0.5, 2.5  # how long after, and how many hand sizes on, a los
 REACH = 1.0  # hand sizes outside the zone, within which a hand may still pinch
 LEAVING = 0.45  # hand sizes from the palm to the picture's edge
 SHRUNK = 0.8  # of its usual size: landmarks that crowd onto a part of the hand misread its fingers
+SLIPPED = 1.7  # times its usual size: the track has moved onto something else
 LOWERED_S = 1.5  # after which a hand is no longer a visitor's
 LOST_S = 0.3  # unseen, after which its stroke has ended
 
@@ -128,7 +129,8 @@ class Actor:
             self.clicked = self._dwell.update(self._still, size, self.in_zone)
 
     def _follow_swipe(self, shape: Shape, raised: bool, elapsed_s: float, now_s: float) -> None:
-        if self._grip.update(shape, self.size, self.pinch.held, now_s) or not self.visiting:
+        busy = self._grip.update(shape, self.size, self.pinch.held, now_s)
+        if busy or not self.visiting or shape.size > SLIPPED * self.size:
             self._swipe.restart(shape, now_s)
             return
         settled = self.settled and raised and elapsed_s <= OUTRUN_S

@@ -30,7 +30,7 @@ class Pinch:
             if not shape.parted:
                 self._closed_s = now_s
             if self._lasted(shape.parted, RELEASE_S if still else MOVING_RELEASE_S, now_s):
-                clean = still and (shape.pinch or 0.0) < WIDE
+                clean = still and shape.facing and (shape.pinch or 0.0) < WIDE
                 lasted = self._closed_s - self._pressed_s + PRESS_S > TAP_S
                 self.held, self.released = False, clean or lasted
         elif not (self._ready and may_start) or (shape.closed and shape.fist):

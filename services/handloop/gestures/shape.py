@@ -27,6 +27,8 @@ class Shape:
     """Pixels from wrist to middle fingertip, were the hand open."""
     normal: Normal | None = None
     """Of the palm, on the camera's axes. Which side it stands on depends on the hand."""
+    facing: bool = False
+    """Whether the palm or the back is towards the camera."""
     flat: bool = False
     """Whether at least three fingers are stretched out, as they may be in a pinch."""
     open: bool = False
@@ -66,12 +68,14 @@ def read_shape(hand: Hand | Detection, view: View) -> Shape:
     size = max(2 * abs(length), 2.7 * abs(joints[5] - joints[17]), 1.0)
     stretched = sum(hand.fingers[1:]) if hand.fingers else 0
     normal = _normal(hand)
-    touching = (hand.pinch or 0.0) > CLOSED and normal is not None and abs(normal[2]) > FACING
+    facing = normal is not None and abs(normal[2]) > FACING
+    touching = facing and (hand.pinch or 0.0) > CLOSED
     return Shape(
         palm=(wrist + joints[9] + joints[13] + joints[17]) / 4,
         tips=sum(tips) / 4,
         size=size,
         normal=normal,
+        facing=facing,
         flat=stretched >= 3,
         open=stretched == 4 and not touching,
         fist=max(abs(tip - wrist) for tip in tips) < CURLED * size,

@@ -69,6 +69,8 @@ class Swipe:
             return swiped
         if self._is_return(stroke) or not self._direction(stroke):
             return None
+        if self._goes_on(stroke):
+            return None
         if last or doubtful or stroke.length >= SURE * self._length:
             return self._fire(stroke)
         self._doubtful = stroke
@@ -89,6 +91,13 @@ class Swipe:
     def _fire(self, stroke: Stroke) -> Direction | None:
         self._out, self._swiped_s = stroke, stroke.end_s
         return self._direction(stroke)
+
+    def _goes_on(self, stroke: Stroke) -> bool:
+        """Whether it is only the rest of the last swipe, which a wobble cut in two."""
+        out = self._out
+        if out is None or stroke.start_s - out.end_s > RETHINK_S:
+            return False
+        return self._direction(stroke) == self._direction(out)
 
     def _undone_by(self, stroke: Stroke) -> Stroke | None:
         """The last swipe, if this stroke goes back along it."""
