@@ -193,9 +193,13 @@ def splits(folder):
 
 @pytest.mark.parametrize("profile", PROFILES)
 def test_the_split_gives_exactly_the_librarys_results_and_priors(splits, profile, shots):
-    # `hybrid` asks for sparse flow only while it has lost a hand, as it does in a heavy blur.
-    blurred = [dataclasses.replace(s, image=cv2.blur(s.image, (61, 61))) for s in shots[30:45]]
-    split, shots = splits[profile], [*shots[:30], *blurred, *shots[45:]]
+    # `hybrid` asks for sparse flow only when it has lost a fast hand, as in this whip pan.
+    pan = [np.roll(shot.image, 12 * index, axis=0) for index, shot in enumerate(shots[25:45])]
+    images = (
+        [shot.image for shot in shots[:25]] + pan[:4] + [cv2.blur(p, (71, 71)) for p in pan[4:]]
+    )
+    panned = [dataclasses.replace(s, image=i) for s, i in zip(shots, images, strict=False)]
+    split, shots = splits[profile], [*panned, *shots[45:]]
     asked = {name: split[name].metric("frame_seconds_count", service=name) for name in UPSTREAM}
     tracker = handloop.Tracker(profile, seed=4)
     expected = [dataclasses.asdict(tracker.update(shot.image, shot.time_s)) for shot in shots]

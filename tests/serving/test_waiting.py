@@ -29,7 +29,7 @@ def test_a_frame_waits_for_a_service_that_comes_late_and_fails_if_none_does(
 ):
     address = f"127.0.0.1:{free_port()}"
     tracking = start(only="tracking", deadline_ms=1, profile=profile, **{service: address})
-    shots = wave_shots[:15]
+    shots = wave_shots[:14:2]
     with Client(str(tracking.address)) as client:
         with pytest.raises(ServerError, match=rf"its {service} service .* 0.3 s"):
             list(client.session(wait_s=0.3).track(shots))

@@ -103,7 +103,7 @@ def test_still_hands_keep_their_ids_at_any_frame_rate(wave_shots, profile, gap_s
 
 @pytest.mark.parametrize("fps", [15, 25, 30, 60])
 def test_milliseconds_are_refused_by_name(data, fps):
-    frames = frames_of(data, "wlasl-subset-18")
+    frames = frames_of(data, "signvision-02")
     with pytest.raises(BadInputError, match="milliseconds"):
         track((image, int(1000 * index / fps)) for index, (image, *_) in enumerate(frames))
 

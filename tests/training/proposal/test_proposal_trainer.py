@@ -80,7 +80,7 @@ def test_a_checkpoint_of_another_run_or_a_damaged_one_is_refused_and_kept(exampl
 def test_a_wider_net_starts_with_the_answers_of_a_narrower_one(tmp_path, monkeypatch):
     images = torch.from_numpy(np.random.default_rng(0).integers(0, 256, (4, 64, 96, 3), np.uint8))
     wide, path = Network(), tmp_path / "net.onnx"
-    monkeypatch.setattr("handloop.training.proposal.network.WIDTHS", (8, 16, 24, 32, 16))
+    monkeypatch.setattr("handloop.training.proposal.network.WIDTHS", (8, 16, 24, 32, 20))
     narrow = Network()
     torch.optim.swa_utils.update_bn([images], narrow)
     export(narrow, path, images)

@@ -37,7 +37,7 @@ class Learner:
         self._scene, self._settings = scene, settings
         self._forest, self._skin = Forest.load(models), SkinModel.load(models)
         self.priors = LeafPriors(len(self._forest.probabilities))
-        self._colours_s = self._leaves_s = 0.0
+        self._colours_s, self._leaves_s = 0.0, -math.inf
 
     def next_teacher(self, sure: Sequence[FollowedHand], now_s: float) -> FollowedHand | None:
         hand = min(sure, key=lambda one: one.learned_s, default=None)
