@@ -25,7 +25,7 @@ LARGEST_PIXELS, SMALL_PIXELS = 1920 * 1080, 500 * 500  # a small picture is enla
 STEP, SMALLEST_SIDE = math.sqrt(2), 96
 TILE, OVERLAP = 640, 96  # a hand too large for the overlap is found at the next scale
 FAINT = 0.12
-BY_SEARCH, BY_READING, CONSTANT = 2.0, 0.6, -0.4  # of their log odds, fitted on held-out photos
+BY_SEARCH, BY_READING, CONSTANT = 1.9, 0.52, -0.7  # of their log odds, fitted on held-out photos
 PRESENT, AGREE_IOU = 0.5, 0.5
 
 
