@@ -8,6 +8,7 @@ from scoring import assert_held, on, run, shots
 import handloop
 from handloop.detection.neural.landmark_net import LandmarkNet
 from handloop.detection.neural.networks import Networks
+from handloop.tracking.hybrid.judge import Judge
 
 
 def test_hybrid_is_the_default():
@@ -57,6 +58,12 @@ def test_a_hand_held_still_for_a_minute_stays_and_rests_the_net(monkeypatch):
     assert {tuple(hand.id for hand in result.hands) for result in results[1:]} == {(1,)}
     assert np.std([result.hands[0].landmarks for result in results[20:]], axis=0).mean() < 0.6
     assert len(calls) < 300
+
+
+def test_a_clear_hand_that_cannot_be_read_is_neither_reported_nor_learned_from(monkeypatch):
+    monkeypatch.setattr(Networks, "read", lambda *_: None)
+    monkeypatch.setattr(Judge, "belief", lambda *_: 0.99)
+    assert not any(result.hands for result in run(shots("wave")[:10], "hybrid"))
 
 
 def test_flow_carries_a_hand_while_the_nets_give_no_answer(monkeypatch):

@@ -224,7 +224,8 @@ class HybridFollower:
         for hand in self.hands:
             if self._learner.is_scenery(frame, hand, now_s):
                 hand.track.id, hand.track.state = None, State.ENDED
-        sure = [h for h in self.hands if h.track.belief > CLEAR and h.history.presence >= PRESENT]
+        seen = (hand for hand in self.hands if hand.track.state is State.OBSERVED)
+        sure = [h for h in seen if h.track.belief > CLEAR and h.history.presence >= PRESENT]
         if not sure:
             self._learner.rest(now_s)
             self._observe(frame, now_s, OBSERVE_IDLE_S)
