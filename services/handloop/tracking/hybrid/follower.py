@@ -170,7 +170,8 @@ class HybridFollower:
 
     def _read(self, frame: Frame, now_s: float) -> int:
         """Read the hands that need it most. The others can wait for the next frame."""
-        urgencies = [(hand.urgency(now_s), hand) for hand in self.hands]
+        crowded = sum(hand.track.reported for hand in self.hands) > 1
+        urgencies = [(hand.urgency(now_s, crowded), hand) for hand in self.hands]
         due = [hand for need, hand in sorted(urgencies, key=lambda pair: -pair[0]) if need >= 1]
         due = [hand for hand in due if not self._is_known_false(hand, frame, now_s)]
         due = due[: min(READINGS + len(self.hands) // TRACKS_PER_READING, MOST_READINGS)]

@@ -10,7 +10,7 @@ import numpy as np
 from handloop.detection.neural.landmark_net import hand_angle
 from handloop.detection.sighting import Sighting
 from handloop.imaging.arrays import Boxes, Floats
-from handloop.imaging.boxes import centre_and_size, landmark_box, overlap
+from handloop.imaging.boxes import centre_and_size, centres, landmark_box, overlap
 from handloop.imaging.frame import Frame
 from handloop.tracking.hybrid.features import PRESENT, History
 from handloop.tracking.hybrid.landmark_flow import LandmarkFlow
@@ -21,6 +21,7 @@ from handloop.tracking.track import State, Track
 
 NOISE = 0.01  # the drift in a frame that a still hand shows too
 BY_MISFIT = 0.1  # the drift that a frame's misfit adds
+CROWDED = 0.4  # what drift counts for when several hands share the readings
 CHANGED = 0.6  # of the hand's contrast
 BROKEN = 0.1  # drift since the hand was last seen whole, at which flow may have lost it
 HALF_TRUST = 0.2  # the drift at which flow and a fair proposal count alike
@@ -34,7 +35,7 @@ STEADY = 2.5  # hand sizes a second
 REWIND_S = 0.5
 WHOLE, EXTENT_S = 0.85, 0.5  # of a hand's width and height over about that time
 CLEAR, CLEAR_MISFIT = 0.85, 0.5  # a reading's score, and the misfit of flow
-VELOCITY_S = 0.04  # time constant
+VELOCITY_S, LAG_S = 0.04, 0.1  # time constants
 
 
 class FollowedHand:
@@ -61,6 +62,7 @@ class FollowedHand:
         self.schedule = Schedule()
         self._last_whole = proposal, self.track.velocity, now_s
         self._changed = False
+        self._carried: Boxes | None = None
         self._extent = proposal.box[2:] - proposal.box[:2]
         self._add_side(proposal.rightness, proposal.score)
 
@@ -95,7 +97,7 @@ class FollowedHand:
         share = 1 - math.exp(-elapsed_s / VELOCITY_S)
         track.velocity = track.velocity * (1 - share) + moved.shift * (share / elapsed_s)
         self.pose = replace(self.pose, box=landmark_box(moved.landmarks), landmarks=moved.landmarks)
-        track.box = self.pose.box
+        track.box = self._carried = self.pose.box
 
     def take_proposal(self, proposal: Sighting | None, now_s: float) -> None:
         """The search's opinion. It moves the hand as far as flow has lost its trust."""
@@ -123,8 +125,8 @@ class FollowedHand:
         self.pose = self.pose.fitted_to(box)
         self.track.box = box
 
-    def urgency(self, now_s: float) -> float:
-        """How much the hand needs reading. From 1 it is due."""
+    def urgency(self, now_s: float, crowded: bool) -> float:
+        """How much the hand needs reading, alone or among others. From 1 it is due."""
         track, history, schedule = self.track, self.history, self.schedule
         if track.id is None:
             ready = self.proposal and self.worth_watching and schedule.may_retry(now_s)
@@ -134,7 +136,8 @@ class FollowedHand:
             chance = history.score > FAINT if self.proposal else carried
             return float(chance and schedule.may_retry(now_s))
         questioned = not history.supported or self._questioned()
-        return schedule.urgency(history.drift, self._changed, questioned, now_s)
+        drift = history.drift * (CROWDED if crowded else 1)
+        return schedule.urgency(drift, self._changed, questioned, now_s)
 
     def guess(self) -> Sighting:
         """How to frame a reading. By its own landmarks, the net can keep a wrong pose for ever."""
@@ -200,6 +203,9 @@ class FollowedHand:
         """End the frame: bring the track and its history up to date."""
         track, history = self.track, self.history
         x, y, size = centre_and_size(track.box)
+        if self._carried is not None and self._carried is not track.box and not self.recovery:
+            self._correct_velocity(self._carried, elapsed_s)
+        self._carried = None
         history.travel = max(history.travel, math.dist((x, y), self._start) / size)
         history.age(size, math.hypot(*track.velocity.tolist()) / size, elapsed_s, now_s)
         track.landmarks, track.solid = self.pose.landmarks, self.pose.solid
@@ -228,6 +234,12 @@ class FollowedHand:
         self.track.box, self.searched_s = self.pose.box, -math.inf
         self._last_whole = self.pose, self.track.velocity, self._last_whole[2]
         self.history.size, self.history.drift = centre_and_size(self.pose.box)[2], HALF_TRUST
+
+    def _correct_velocity(self, carried: Boxes, elapsed_s: float) -> None:
+        """Flow lags a hand that passes over a busy background. The nets show by how much."""
+        if overlap(carried, self.track.box) > SAME_IOU:
+            lag = centres(self.track.box) - centres(carried)
+            self.track.velocity = self.track.velocity + lag * (1 / max(LAG_S, elapsed_s))
 
     def _questioned(self) -> bool:
         if self.proposal is None or self.proposal.score < FAIR:

@@ -6,7 +6,7 @@ import math
 
 MOST_DRIFT, OLDEST_S = 0.14, 0.5  # after either, a hand is read again
 PATIENCE_S, IMPATIENT = 0.05, 6.0  # after that time, up to that many times less drift is allowed
-CHANGED_S = 0.16  # and after this, if anything near it looks different
+CHANGED_S = 0.19  # and after this, if anything near it looks different
 QUESTIONED = 2.0  # how much sooner a hand is read that the search sees otherwise
 RETRY_S, MOST_RETRY_S = 0.06, 0.4  # after a failed reading; it doubles with each
 
