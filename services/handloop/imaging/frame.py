@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import math
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from handloop.imaging.arrays import Boxes, Floats, Image
 from handloop.imaging.crops import UP, Crop, crop
-from handloop.imaging.light import UNCHANGED, light_gains, relit
+from handloop.imaging.light import UNCHANGED, grain, is_dark, light_gains, relit
 from handloop_types.images import checked_image
 
 WORKING_PIXELS = 320 * 240  # the thesis's frame; a larger one is shrunk to this area
+GRAINY = 4.0  # grey levels
 MAX_PIXELS = 64_000_000
 
 
@@ -80,6 +82,10 @@ class Frame:
     @property
     def has_image(self) -> bool:
         return self._image is not None
+
+    @cached_property
+    def is_noisy(self) -> bool:
+        return is_dark(self.gains) or grain(self.source) * float(self.gains[1]) > GRAINY
 
     def share_in_view(self, box: Boxes) -> float:
         """How much of a box lies in the picture."""

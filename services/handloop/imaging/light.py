@@ -9,7 +9,7 @@ from handloop.imaging.arrays import Floats, Image
 
 LIT = 170  # highlights that reach this are bright enough
 BALANCED = 0.85  # and a channel's need only reach this share of the brightest channel's
-NOISY_GAIN, MOST_GAIN = 2.0, 8.0
+DARK_GAIN, MOST_GAIN = 2.0, 8.0
 UNCHANGED = np.ones(3, np.float32)
 
 
@@ -26,8 +26,16 @@ def relit(image: Image, gains: Floats) -> Image:
     return image if gains.max() == 1 else cv2.transform(image, np.diag(gains))
 
 
-def is_noisy(gains: Floats) -> bool:
-    return bool(gains.min() > NOISY_GAIN)
+def is_dark(gains: Floats) -> bool:
+    return bool(gains.min() > DARK_GAIN)
+
+
+def grain(image: Image) -> float:
+    """The standard deviation of a picture's noise, from neighbouring pixels in three rows."""
+    rows = image[len(image) // 6 :: max(len(image) // 3, 1), :, 1].astype(np.int16)
+    steps = np.abs(rows[:, 2:] + rows[:, :-2] - 2 * rows[:, 1:-1])
+    lit = steps[(rows[:, 1:-1] > 5) & (rows[:, 1:-1] < 250)]  # clipping hides noise
+    return float(np.partition(lit, lit.size // 2)[lit.size // 2]) / 1.65 if lit.size else 0.0
 
 
 def is_colourless(image: Image) -> bool:

@@ -14,7 +14,6 @@ from handloop.imaging.arrays import Floats, Image
 from handloop.imaging.boxes import centres, extents, landmark_box
 from handloop.imaging.crops import Crop
 from handloop.imaging.frame import Frame
-from handloop.imaging.light import is_noisy
 from handloop.models.landmarks import RANGES
 
 PIXELS, OUTPUTS = 224, 128
@@ -26,7 +25,7 @@ SKIN_BGR = np.array([115.0, 135.0, 178.0])
 TINT_SLACK, LIGHT_SLACK = 0.06, 0.35  # logs of the factors by which real skin may differ from it
 _AXIS = np.zeros(21, np.float32)
 _AXIS[[0, 5, 9, 13]] = -1, 0.25, 0.5, 0.25
-GRAIN = 5.0  # source pixels that are averaged in a noisy picture
+GRAIN = 3.0  # source pixels that are averaged in a noisy picture
 
 
 class LandmarkNet:
@@ -45,7 +44,7 @@ def hand_crop(frame: Frame, guess: Sighting) -> Crop:
     centre, side = _framing(guess)
     cut = frame.crop(centre, side, PIXELS, guess.angle)
     pixels = cv2.transform(cut.image, np.diag(_to_skin(cut.image))[::-1])
-    if is_noisy(frame.gains):
+    if frame.is_noisy:
         grain = 1 + 2 * min(round(GRAIN * PIXELS / (side * float(frame.to_source[0])) / 2), 7)
         pixels = cv2.blur(pixels, (grain, grain))
     return Crop(pixels, cut.origin, cut.axes)

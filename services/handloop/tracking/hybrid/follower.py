@@ -14,7 +14,7 @@ from handloop.detection.sighting import Sighting
 from handloop.imaging.arrays import Floats
 from handloop.imaging.boxes import as_boxes, centre_and_size
 from handloop.imaging.frame import Frame
-from handloop.imaging.light import is_colourless, is_noisy
+from handloop.imaging.light import is_colourless, is_dark
 from handloop.tracking.clock import Clock
 from handloop.tracking.cues.maps import FOREGROUND, MOTION
 from handloop.tracking.cues.scene import Scene
@@ -159,7 +159,7 @@ class HybridFollower:
         for index, proposal in enumerate(proposals):
             if index not in pairs.values() and self._is_new(proposal, frame, view):
                 # Without colour, or in the dark, the proposal net is less sure of every hand.
-                eager = awaited or is_noisy(frame.gains) or is_colourless(cutting.image)
+                eager = awaited or is_dark(frame.gains) or is_colourless(cutting.image)
                 self.hands.append(FollowedHand(proposal, now_s, eager))
 
     def _is_new(self, proposal: Sighting, frame: Frame, view: View) -> bool:

@@ -19,7 +19,7 @@ from handloop.tracking.hybrid.recovery import Cause, Recovery
 from handloop.tracking.hybrid.schedule import MOST_DRIFT, Schedule
 from handloop.tracking.track import State, Track
 
-NOISE = 0.01  # the drift in a frame that a still hand shows too
+NOISE = 0.006  # the drift in a frame that a still hand shows too
 BY_MISFIT = 0.1  # the drift that a frame's misfit adds
 CROWDED = 0.4  # what drift counts for when several hands share the readings
 CHANGED = 0.6  # of the hand's contrast
@@ -32,7 +32,7 @@ PART = 0.55  # of a hand's usual score and area
 SURE, HOPELESS, LONG_SHOT = 0.5, 0.08, 0.03  # beliefs
 SIDE_MEMORY = 12.0  # sure readings: one wrong one cannot flip the side, nor a wrong start fix it
 STEADY = 2.5  # hand sizes a second
-REWIND_S = 0.5
+REWIND_S, NARROWED_S = 0.5, 0.1
 WHOLE, EXTENT_S = 0.85, 0.5  # of a hand's width and height over about that time
 CLEAR, CLEAR_MISFIT = 0.85, 0.5  # a reading's score, and the misfit of flow
 VELOCITY_S, LAG_S = 0.04, 0.1  # time constants
@@ -61,7 +61,7 @@ class FollowedHand:
         self._flow: LandmarkFlow | None = None
         self.schedule = Schedule()
         self._last_whole = proposal, self.track.velocity, now_s
-        self._changed = False
+        self._changed, self._narrowed_s = False, -math.inf
         self._carried: Boxes | None = None
         self._extent = proposal.box[2:] - proposal.box[:2]
         self._add_side(proposal.rightness, proposal.score)
@@ -78,6 +78,12 @@ class FollowedHand:
     def astray(self) -> bool:
         doubted = self.history.score < FAINT or self.history.presence < PRESENT
         return not self.track.reported or (doubted and self.history.score < FAIR)
+
+    @property
+    def is_held(self) -> bool:
+        """Whether it was seen to go behind something, and its context says that it is there."""
+        went_behind = self.track.seen_s - self._narrowed_s < NARROWED_S
+        return went_behind and self.recovery is not None and self.recovery.held
 
     @property
     def is_lost(self) -> bool:
@@ -216,6 +222,8 @@ class FollowedHand:
         # Going behind something, a hand gets narrower from one frame to the next.
         extent = track.box[2:] - track.box[:2]
         narrower = min((extent / self._extent).tolist()) < WHOLE
+        if narrower and not self.recovery:
+            self._narrowed_s = now_s
         self._extent = np.maximum(extent, self._extent * math.exp(-elapsed_s / EXTENT_S))
         clear = history.presence > CLEAR or (history.supported and self.proposal is not None)
         clear &= history.misfit < CLEAR_MISFIT or history.read_s == now_s or bool(self.proposal)

@@ -12,11 +12,12 @@ from handloop.imaging.boxes import centre_and_size
 from handloop.imaging.frame import Frame
 from handloop.tracking.hybrid.association import are_opposites, is_double, one_behind
 from handloop.tracking.hybrid.faces import Face, Faces
+from handloop.tracking.hybrid.features import PRESENT
 from handloop.tracking.hybrid.hand import FollowedHand
 from handloop.tracking.hybrid.recovery import Cause
 from handloop.tracking.track import State
 
-CONFIRM, REPORT = 0.45, 0.22  # beliefs
+CONFIRM, CONFIRM_ALONE, CONFIRM_UNREAD, REPORT = 0.45, 0.6, 0.85, 0.27  # beliefs
 WORTH_JUDGING = 0.17  # the least score of a candidate's proposals
 MISSING_S, CANDIDATE_S = 0.8, 0.35
 HELD_S = 1.2  # for this long, its context stands in for a hand that is hidden
@@ -55,9 +56,9 @@ def pair_sides(hands: Sequence[FollowedHand], faces: Faces) -> None:
     """Give each hand its face. One person's two are a left and a right, however each looks."""
     people = defaultdict[Face | None, list[FollowedHand]](list)
     for hand in hands:
+        face = faces.owner(*centre_and_size(hand.track.box)[:2])
+        hand.track.face = (face.x, face.y, face.size) if face else None
         if hand.track.reported:
-            face = faces.owner(*centre_and_size(hand.track.box)[:2])
-            hand.track.face = (face.x, face.y, face.size) if face else None
             people[face].append(hand)
     for face, pair in people.items():
         if face and len(pair) == 2 and pair[0].side_evidence * pair[1].side_evidence > 0:
@@ -67,20 +68,27 @@ def pair_sides(hands: Sequence[FollowedHand], faces: Faces) -> None:
             first.side_evidence, second.side_evidence = half, -half
 
 
+def _needed(hand: FollowedHand) -> float:
+    """The belief that confirms a candidate. With no person near, it takes more."""
+    if hand.track.face:
+        return CONFIRM
+    return CONFIRM_ALONE if hand.history.presence >= PRESENT else CONFIRM_UNREAD
+
+
 def _state(hand: FollowedHand, frame: Frame, blind_s: float | None, now_s: float) -> State:
     track, recovery, unseen_s = hand.track, hand.recovery, now_s - hand.track.seen_s
     blurred = recovery is not None and recovery.cause is Cause.BLURRED
     if frame.share_in_view(track.box) < (BLUR_IN_VIEW if blurred else IN_VIEW):
         return State.ENDED
     if track.id is None:
-        if track.belief >= CONFIRM and track.landmarks is not None:
+        if track.belief >= _needed(hand) and track.landmarks is not None:
             return State.OBSERVED
         return State.ENDED if unseen_s > CANDIDATE_S else State.CANDIDATE
     if blind_s is not None:
         return State.PREDICTED if track.reported and blind_s < BLIND_S else State.ENDED
     if track.belief >= REPORT and hand.history.seen:
         return State.OBSERVED
-    if recovery and recovery.held and unseen_s < HELD_S:
+    if hand.is_held and unseen_s < HELD_S:
         return State.PREDICTED
     if unseen_s > MISSING_S:
         return State.ENDED
