@@ -14,7 +14,7 @@ from handloop.imaging.crops import Crop
 from handloop.imaging.frame import Frame
 
 PIXELS, HAND, BLOCK = 88, 44, 8  # across a patch, and along the hand's longer side in it
-WINDOW, LEVELS, STOP = (11, 11), 2, (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 0.05)
+WINDOW, LEVELS, STOP = (7, 7), 2, (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.05)
 FURTHEST = 0.25 * HAND  # that one landmark may stray from the rest in a frame
 _MIDDLE = (slice((PIXELS - HAND) // 2, (PIXELS + HAND) // 2),) * 2
 
