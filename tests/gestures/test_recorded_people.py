@@ -1,6 +1,7 @@
 from collections import Counter
 from itertools import islice
 
+import numpy as np
 import pytest
 from recordings import frames_of, labels_of, score
 
@@ -39,6 +40,6 @@ def test_arms_that_hang_in_view_get_no_cursor(data, zone):
 def test_the_zone_is_placed_by_the_face_in_a_recording(data):
     tracker = handloop.Tracker()
     for frame, time_s in islice(frames_of(data / "gestures/ipn-point_2f-02.mp4"), 30):
-        result = tracker.update(frame, time_s)
-    assert result.gestures.zone != pytest.approx((0.2, 0.3, 0.8, 0.8), abs=0.02)
+        result = tracker.update(np.hstack([frame, np.full_like(frame, 120)]), time_s)
+    assert result.gestures.zone[0] > 0.45  # as in a mirror, the person is in the right half
     assert all(0 < share < 1 for share in result.gestures.cursors[0].position)

@@ -25,6 +25,9 @@ class Follower(Protocol):
             awaited: Whether a hand has just been lost, so that a new one is no surprise.
         """
 
+    def face_colours(self, now_s: float) -> list[tuple[float, ...]]:
+        """The BGR of each face that was found in this frame."""
+
     def astray(self) -> list[Track]:
         """The hands that may have slipped from their tracks, whose IDs a new track may claim."""
 

@@ -15,9 +15,10 @@ from handloop.detection.neural.networks import Networks, NetworkSource
 from handloop.flow.estimator import FlowEstimator, FlowSource
 from handloop.gestures.recogniser import Recogniser
 from handloop.imaging.arrays import Image
-from handloop.imaging.frame import Frame
+from handloop.imaging.frame import Frame, as_bgr
 from handloop.poses.classifier import PoseClassifier
 from handloop.profiles import DEFAULT_PROFILE, check_profile
+from handloop.tracking.channel_order import ChannelOrder
 from handloop.tracking.classic.follower import ClassicFollower
 from handloop.tracking.clock import Clock
 from handloop.tracking.cues.maps import CueMaps
@@ -89,13 +90,13 @@ class Tracker:
             else HybridFollower(networks or Networks(models), *parts)
         )
         self._clock, self._unit, self._identities = Clock(), MillisecondCheck(), Identities()
-        self._size = 0, 0
+        self._order, self._size = ChannelOrder(), (0, 0)
         self._frames = self._last_event = 0
 
     def update(self, frame_bgr: Image, time_s: float) -> FrameResult:
         """Take the next frame: uint8 of any size. After BadInputError the session is unchanged."""
         self.stopwatch.start()
-        frame = Frame(frame_bgr, relight=True, lazy=True)
+        frame = Frame(self._order.as_bgr(as_bgr(frame_bgr)), relight=True, lazy=True)
         self._selector.check(frame.source.shape[1], frame.source.shape[0])
         self._unit.check(self._clock.gap_to(time_s))
         self._clock.tick(time_s)
@@ -103,6 +104,7 @@ class Tracker:
         self.stopwatch.lap("observe")
         degraded = self.follower.follow(frame, self._clock, bool(self._identities.lost))
         self._identities.update(self.follower, frame, self._clock.now_s)
+        self._order.check(frame, self.follower.face_colours(self._clock.now_s))
         self.scene.remember(frame)
         return self._report(frame, float(time_s), degraded)
 

@@ -67,6 +67,9 @@ class ClassicFollower:
         self._learn(clock, min(since_search_s, 0.5) if search else None)
         return degraded + ["detection"] * blind
 
+    def face_colours(self, now_s: float) -> list[tuple[float, ...]]:
+        return []  # it has no face detector
+
     def astray(self) -> list[Track]:
         return [one.track for one in self.filtered if one.slipped or self._is_doubted(one.track)]
 

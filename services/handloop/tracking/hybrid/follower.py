@@ -88,6 +88,9 @@ class HybridFollower:
         self._lap("learning")
         return degraded + ["detection"] * self._blind
 
+    def face_colours(self, now_s: float) -> list[tuple[float, ...]]:
+        return [face.colour for face in self._faces.known if face.seen_s == now_s]
+
     def astray(self) -> list[Track]:
         return [hand.track for hand in self.hands if hand.astray]
 

@@ -21,7 +21,7 @@ from handloop.tracking.track import State, Track
 
 NOISE = 0.006  # the drift in a frame that a still hand shows too
 BY_MISFIT = 0.1  # the drift that a frame's misfit adds
-CROWDED = 0.4  # what drift counts for when several hands share the readings
+CROWDED = 0.7  # what drift counts for when several hands share the readings
 CHANGED = 0.6  # of the hand's contrast
 BROKEN = 0.1  # drift since the hand was last seen whole, at which flow may have lost it
 HALF_TRUST = 0.2  # the drift at which flow and a fair proposal count alike
@@ -77,7 +77,7 @@ class FollowedHand:
     @property
     def astray(self) -> bool:
         doubted = self.history.score < FAINT or self.history.presence < PRESENT
-        return not self.track.reported or (doubted and self.history.score < FAIR)
+        return self.track.state is not State.OBSERVED or (doubted and self.history.score < FAIR)
 
     @property
     def is_held(self) -> bool:

@@ -16,6 +16,7 @@ from handloop.imaging.frame import Frame
 PIXELS, HAND, BLOCK = 88, 44, 8  # across a patch, and along the hand's longer side in it
 WINDOW, LEVELS, STOP = (7, 7), 2, (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.05)
 FURTHEST = 0.25 * HAND  # that one landmark may stray from the rest in a frame
+MOVING, STUCK = 0.8, 0.6  # patch pixels a frame, and the share of that which a stuck point moves
 _MIDDLE = (slice((PIXELS - HAND) // 2, (PIXELS + HAND) // 2),) * 2
 
 
@@ -62,7 +63,7 @@ class LandmarkFlow:
             criteria=STOP,
             flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
         )
-        x, y, bend, error = _settle(guesses, ends, found.ravel(), errors.ravel())
+        x, y, bend, error = _settle(guesses, ends, expected / step, found.ravel(), errors.ravel())
         contrast = cv2.meanStdDev(old.image[_MIDDLE])[1].item() + 4
         shift = expected + np.array([x * step, y * step], np.float32)
         change = cv2.norm(_blocks(new), self._first, cv2.NORM_INF) / contrast
@@ -89,9 +90,9 @@ def _grey_patch(frame: Frame, box: Boxes, shift: Floats, length: float) -> Crop:
 
 @kernel
 def _settle(
-    guesses: Floats, ends: Floats, found: Bytes, errors: Floats
+    guesses: Floats, ends: Floats, expected: Floats, found: Bytes, errors: Floats
 ) -> tuple[float, float, float, float]:
-    """Move the points that were lost, or strayed, with the rest.
+    """Move the points that were lost, strayed or stuck to the background with the rest.
 
     Returns the median movement, the root mean square of the rest, and the mean error.
     """
@@ -103,12 +104,17 @@ def _settle(
             _insert(down, count, ends[n, 1] - guesses[n, 1])
             count += 1
     x, y = across[count // 2], down[count // 2]
+    pace = math.hypot(x + expected[0], y + expected[1])
     squares = error = 0.0
     for n in range(len(ends)):
-        apart = math.hypot(ends[n, 0] - guesses[n, 0] - x, ends[n, 1] - guesses[n, 1] - y)
+        own_x, own_y = ends[n, 0] - guesses[n, 0], ends[n, 1] - guesses[n, 1]
+        apart = math.hypot(own_x - x, own_y - y)
+        stuck = (
+            pace > MOVING and math.hypot(own_x + expected[0], own_y + expected[1]) < STUCK * pace
+        )
         if found[n]:
             squares, error = squares + min(apart, FURTHEST) ** 2, error + errors[n]
-        if not found[n] or apart > FURTHEST:
+        if not found[n] or apart > FURTHEST or stuck:
             ends[n, 0], ends[n, 1] = guesses[n, 0] + x, guesses[n, 1] + y
     if count < 5:
         return x, y, FURTHEST, 64.0

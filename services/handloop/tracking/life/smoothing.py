@@ -10,7 +10,7 @@ from handloop.imaging.arrays import Floats
 from handloop.imaging.compiler import kernel
 
 REST_HZ = 1.0  # the cut-off for a point at rest
-HZ_PER_SPEED = 30.0  # what each hand size a second adds to it
+HZ_PER_SPEED = 15.0  # what each hand size a second adds to it
 SPEED_HZ = 3.0
 
 
