@@ -6,6 +6,7 @@ Usage: parts.py SCORECARD_FOLDER DATA_FOLDER [NAME...]
 import gzip
 import json
 import sys
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -44,16 +45,14 @@ def odd_clips(data, every=1):
 def main():
     cv2.setNumThreads(1)
     data, unusual.labelled_clips = Path(sys.argv[2]), odd_clips
-    systems = {
-        name: Handloop(profile=VARIANTS[name][0], settings=Settings(**VARIANTS[name][1]))
-        for name in sys.argv[3:] or VARIANTS
-    }
     suites = {
         name: lambda condition=condition: (clips.under(condition, one) for one in odd_clips(data))
         for name, condition in CONDITIONS.items()
     } | {name: lambda make=make: make(data) for name, make in unusual.UNUSUAL.items()}
-    for name, system in systems.items():
-        wanted = suites if VARIANTS[name][0] == "hybrid" else ["clean"]
+    for name in sys.argv[3:] or VARIANTS:
+        profile, switches = VARIANTS[name]
+        system, wanted = Handloop(profile=profile), suites if profile == "hybrid" else ["clean"]
+        system.tracker = partial(system.tracker, settings=Settings(**switches))
         f1 = {suite: clips.score_clips(system, suites[suite]())["f1"] for suite in wanted}
         for group, members in (("hard", [*CONDITIONS][1:]), ("unusual", unusual.UNUSUAL)):
             f1[group] = np.mean([f1.get(member, np.nan) for member in members])

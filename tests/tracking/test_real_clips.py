@@ -34,6 +34,14 @@ def test_rgb_passed_for_bgr_costs_little(clips):
     assert f1_on(swapped) > f1_on(some) - 0.08
 
 
+def test_a_blue_light_that_comes_on_is_not_taken_for_rgb(data, caplog):
+    frames = frames_of(data, "intel-asl-01")[:30]
+    track([*frames[:10], *((image[..., ::-1], time_s) for image, time_s, _ in frames[10:])])
+    assert "RGB" not in caplog.text
+    track((image[..., ::-1], time_s) for image, time_s, _ in frames)
+    assert caplog.text.count("read as RGB") == 1
+
+
 def test_far_hands_are_found_in_1080p(clips):
     far = ([placed(f, (1920, 1080), 200, 600, 0.5) for f in one[:40]] for one in clips[::3])
     assert f1_on(far) >= 0.7
