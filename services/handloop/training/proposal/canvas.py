@@ -11,7 +11,7 @@ import numpy as np
 
 from handloop.imaging.arrays import Boxes, Doubles, Floats, Image
 from handloop.imaging.boxes import as_boxes, centres, covered, grown, sizes
-from handloop.training.proposal.degrade import smeared
+from handloop.training.degrade import smeared
 from handloop.training.proposal.photos import Photo, Shape
 
 MIN_SHOWN = 0.33  # of a hand's box; with less in view the hand is neither positive nor negative

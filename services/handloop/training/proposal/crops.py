@@ -18,8 +18,8 @@ import numpy as np
 from handloop.detection.neural.proposal_net import MID_GREY
 from handloop.imaging.arrays import Boxes, Doubles
 from handloop.imaging.boxes import around, centres, sizes
+from handloop.training.degrade import darken_skin, degrade, vary
 from handloop.training.proposal.canvas import Canvas, Place
-from handloop.training.proposal.degrade import darken_skin, degrade, vary
 from handloop.training.proposal.photos import Photo, Shape
 
 USUAL_SIZE_PX = 32.0
