@@ -41,7 +41,7 @@ def data():
 @pytest.fixture(scope="session")
 def wave_shots():
     """A second and a half of a rendered person waving."""
-    from handloop.evaluation.scenes import make_scene
+    from handloop.evaluation.synthetic import make_scene
 
     return list(islice(make_scene("wave", 0).shots(fps=30), 45))
 

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 import handloop
 from handloop.detection.forest.trees import Forest
-from handloop.evaluation.scenes import make_scene
+from handloop.evaluation.synthetic import make_scene
 from handloop.profiles import PROFILES
 from handloop.serving.server import Server
 from handloop.serving.settings import ServerSettings

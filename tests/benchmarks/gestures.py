@@ -14,7 +14,7 @@ from acting import CLASSIC_ACTS, is_right, names, noisy_frames, play, track
 from photos import pinch_readings
 from recordings import labels_of, score
 
-from handloop.evaluation.scenes.acts import ACTS, make_act
+from handloop.evaluation.synthetic.acts import ACTS, make_act
 
 FIRST_SEED = 2000  # thresholds were tuned, and the tests run, on lower ones
 

@@ -16,7 +16,7 @@ import cv2
 import numpy as np
 
 import handloop
-from handloop.evaluation.scenes import make_scene
+from handloop.evaluation.synthetic import make_scene
 from handloop.profiles import PROFILES
 from handloop.tracking.settings import Settings
 from handloop_client import Video

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 
 import handloop
-from handloop.evaluation.scenes import Person, Placement, Scene, ScriptedHand, make_scene
+from handloop.evaluation.synthetic import Person, Placement, Scene, ScriptedHand, make_scene
 from handloop.imaging.boxes import as_boxes, extents, ious
 from handloop.tracking.life.smoothing import OneEuro
 

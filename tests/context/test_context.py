@@ -7,7 +7,7 @@ import handloop
 from handloop.context.forest import OnlineForest
 from handloop.context.matching import match
 from handloop.context.patches import CELL, FEATURES, GRID, OFFSETS, PIXELS, Place, describe
-from handloop.evaluation.scenes import Person, Placement, Post, Scene, ScriptedHand, make_scene
+from handloop.evaluation.synthetic import Person, Placement, Post, Scene, ScriptedHand, make_scene
 from handloop.imaging.skin import SkinModel
 from handloop.profiles import PROFILES
 

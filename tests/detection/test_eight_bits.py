@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import handloop
-from handloop.evaluation.scenes import make_scene
+from handloop.evaluation.synthetic import make_scene
 from handloop.imaging.boxes import as_boxes, ious
 from handloop.models.store import SHIPPED
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 import handloop
-from handloop.evaluation.scenes import keyframes
-from handloop.evaluation.scenes.acts import ACTS
-from handloop.evaluation.scenes.exact import as_hand
+from handloop.evaluation.synthetic import keyframes
+from handloop.evaluation.synthetic.acts import ACTS
+from handloop.evaluation.synthetic.exact import as_hand
 from handloop.gestures.recogniser import Recogniser
 from handloop_types import Hand
 

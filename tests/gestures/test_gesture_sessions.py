@@ -6,7 +6,7 @@ from acting import is_right, names, track
 from photos import pinch_readings
 
 import handloop
-from handloop.evaluation.scenes.acts import make_act
+from handloop.evaluation.synthetic.acts import make_act
 from handloop.tracking.memory import Progress
 from handloop_client import Client
 from handloop_protos.gestures import gesture_settings_from_message

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 from acting import bare, film, is_right, names, noisy_frames, play
 
-from handloop.evaluation.scenes import POSES, Placement, Pose
-from handloop.evaluation.scenes.acts import ACTS, make_act
+from handloop.evaluation.synthetic import POSES, Placement, Pose
+from handloop.evaluation.synthetic.acts import ACTS, make_act
 from handloop_types import GestureSettings
 
 OPEN = Placement(160, 132, 50, pose="unpinch", yaw=0.4)

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from acting import bare, film, names, play
 
-from handloop.evaluation.scenes import Placement
+from handloop.evaluation.synthetic import Placement
 
 PALM = Placement(160, 132, 50)
 EDGE = replace(PALM, pose="flat", yaw=1.2)

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from acting import bare, film, play
 
-from handloop.evaluation.scenes import Placement
+from handloop.evaluation.synthetic import Placement
 from handloop.gestures.zone import Face
 from handloop_types import GestureSettings
 

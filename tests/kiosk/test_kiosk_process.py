@@ -18,7 +18,7 @@ from pythonosc.osc_bundle import OscBundle
 import handloop
 from handloop.cli import demo, demo_scene
 from handloop.cli.main import main
-from handloop.evaluation.scenes import Scene
+from handloop.evaluation.synthetic import Scene
 from handloop.serving.server import Server
 from handloop.serving.settings import ServerSettings
 from handloop_client import Client

@@ -10,8 +10,8 @@ from browser import browser  # noqa: F401
 from kiosks import MONITOR, kiosk
 from tabs import BACK, FPS, MIDDLE, MINUS, NEXT, PLUS, RACE, Tab
 
-from handloop.evaluation.scenes import Placement, ScriptedHand
-from handloop.evaluation.scenes.exact import as_hand
+from handloop.evaluation.synthetic import Placement, ScriptedHand
+from handloop.evaluation.synthetic.exact import as_hand
 from handloop.gestures.recogniser import Recogniser
 from handloop_client.kiosk.content.phrases import Phrases
 from handloop_types import Cursor, FrameResult, GestureSettings, Hand

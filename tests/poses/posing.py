@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from handloop.evaluation.scenes import POSES, Person, Pose, Scene, ScriptedHand
-from handloop.evaluation.scenes.poses import as_pose, skeleton
+from handloop.evaluation.synthetic import POSES, Person, Pose, Scene, ScriptedHand
+from handloop.evaluation.synthetic.poses import as_pose, skeleton
 from handloop.poses.solid import SKELETON_M
 from handloop_types import BONES
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from posing import scene_of
 
-from handloop.evaluation.scenes import Placement
+from handloop.evaluation.synthetic import Placement
 from handloop.output.mp4 import Mp4Writer
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

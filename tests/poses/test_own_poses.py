@@ -5,7 +5,7 @@ from posing import joints, scene_of
 
 import handloop
 from handloop.cli.main import main
-from handloop.evaluation.scenes import Placement
+from handloop.evaluation.synthetic import Placement
 from handloop.output.mp4 import Mp4Writer
 from handloop.training.poses.own import fit_few
 

@@ -7,8 +7,8 @@ import pytest
 from posing import joints, scene_of
 
 import handloop
-from handloop.evaluation.scenes import Placement
-from handloop.evaluation.scenes.poses import HAND_CM
+from handloop.evaluation.synthetic import Placement
+from handloop.evaluation.synthetic.poses import HAND_CM
 from handloop.imaging.boxes import as_boxes, ious
 from handloop.training.poses.shipped import POSES
 from handloop_client import Client

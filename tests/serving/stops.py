@@ -16,7 +16,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from processes import Redis, Worker, eventually
 
-from handloop.evaluation.scenes import make_scene
+from handloop.evaluation.synthetic import make_scene
 from handloop_client import Client, ServerError
 
 MOMENTS = ("first result", "busy", "first result", "signalled again and again", "starting")

@@ -12,7 +12,7 @@ from processes import Redis, Worker, eventually
 
 import handloop
 from handloop.evaluation.bench.clips import to_and_fro
-from handloop.evaluation.scenes import make_scene
+from handloop.evaluation.synthetic import make_scene
 from handloop.profiles import PROFILES
 from handloop_client import Client, NoSuchSessionError, TakenOverError
 

@@ -4,7 +4,7 @@ from functools import lru_cache
 from itertools import groupby
 
 import handloop
-from handloop.evaluation.scenes import make_scene
+from handloop.evaluation.synthetic import make_scene
 from handloop.imaging.boxes import as_boxes, ious
 
 

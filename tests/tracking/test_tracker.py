@@ -9,7 +9,7 @@ import pytest
 from scoring import assert_held, ids, on, run, shots
 
 import handloop
-from handloop.evaluation.scenes import make_scene
+from handloop.evaluation.synthetic import make_scene
 from handloop.profiles import PROFILES
 from handloop_types import BadInputError
 

@@ -97,7 +97,7 @@ def _write_video(args: argparse.Namespace) -> None:
 
 
 def _rendered_scene() -> Iterator[TimedImage]:
-    from handloop.evaluation.scenes import make_scene  # loads numba, which --help does not need
+    from handloop.evaluation.synthetic import make_scene  # loads numba, which --help does not need
 
     for shot in make_scene("wave", 0).shots(fps=30):
         yield TimedImage(shot.image, shot.time_s)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from handloop.evaluation.scenes import Person, Placement, Scene, ScriptedHand
+from handloop.evaluation.synthetic import Person, Placement, Scene, ScriptedHand
 from handloop.output.mp4 import Mp4Writer
 
 FPS = 30

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import cv2
 
-from handloop.evaluation.scenes import make_scene
+from handloop.evaluation.synthetic import make_scene
 from handloop.imaging.arrays import Image
 from handloop_client import Video
 

@@ -11,9 +11,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from handloop.evaluation.scenes.script import Person
-from handloop.evaluation.scenes.sculpting import capsule
-from handloop.evaluation.scenes.textures import Texture
+from handloop.evaluation.synthetic.script import Person
+from handloop.evaluation.synthetic.sculpting import capsule
+from handloop.evaluation.synthetic.textures import Texture
 from handloop.imaging.arrays import Doubles
 
 HEAD_CM = 23.0

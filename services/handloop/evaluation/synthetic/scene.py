@@ -10,14 +10,20 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from handloop.evaluation.scenes.body import HEAD_CM, SHOULDER_CM, Looks, body_capsules, choose_looks
-from handloop.evaluation.scenes.lighting import Light, choose_light
-from handloop.evaluation.scenes.limbs import Limb, pose_limb
-from handloop.evaluation.scenes.poses import HAND_CM
-from handloop.evaluation.scenes.room import draw_post, draw_room
-from handloop.evaluation.scenes.script import Drift, Person, Post
-from handloop.evaluation.scenes.sculpting import OWNER, PAINT, placed, sculpt
-from handloop.evaluation.scenes.sprites import Sprite, between_pixels
+from handloop.evaluation.synthetic.body import (
+    HEAD_CM,
+    SHOULDER_CM,
+    Looks,
+    body_capsules,
+    choose_looks,
+)
+from handloop.evaluation.synthetic.lighting import Light, choose_light
+from handloop.evaluation.synthetic.limbs import Limb, pose_limb
+from handloop.evaluation.synthetic.poses import HAND_CM
+from handloop.evaluation.synthetic.room import draw_post, draw_room
+from handloop.evaluation.synthetic.script import Drift, Person, Post
+from handloop.evaluation.synthetic.sculpting import OWNER, PAINT, placed, sculpt
+from handloop.evaluation.synthetic.sprites import Sprite, between_pixels
 from handloop.imaging.arrays import Bytes, Image
 from handloop.imaging.boxes import landmark_box
 from handloop_types import BadInputError, Box, Points, Side

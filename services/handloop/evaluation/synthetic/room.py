@@ -7,10 +7,10 @@ import math
 import cv2
 import numpy as np
 
-from handloop.evaluation.scenes.lighting import Light
-from handloop.evaluation.scenes.script import Post
-from handloop.evaluation.scenes.sprites import Sprite
-from handloop.evaluation.scenes.textures import mottle
+from handloop.evaluation.synthetic.lighting import Light
+from handloop.evaluation.synthetic.script import Post
+from handloop.evaluation.synthetic.sprites import Sprite
+from handloop.evaluation.synthetic.textures import mottle
 from handloop.imaging.arrays import Doubles, Image
 
 _HEIGHT = 480  # the room is drawn this tall, then scaled

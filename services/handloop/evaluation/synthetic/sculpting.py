@@ -7,9 +7,9 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from handloop.evaluation.scenes.lighting import SHADOW_CM, Light, shade
-from handloop.evaluation.scenes.sprites import Sprite
-from handloop.evaluation.scenes.textures import TILE, Texture, tiles
+from handloop.evaluation.synthetic.lighting import SHADOW_CM, Light, shade
+from handloop.evaluation.synthetic.sprites import Sprite
+from handloop.evaluation.synthetic.textures import TILE, Texture, tiles
 from handloop.imaging.arrays import Bytes, Doubles, Floats
 from handloop.imaging.compiler import kernel
 

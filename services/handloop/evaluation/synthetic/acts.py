@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from handloop.evaluation.scenes.scene import Scene
-from handloop.evaluation.scenes.script import Path, Person, Placement, ScriptedHand, keyframes
+from handloop.evaluation.synthetic.scene import Scene
+from handloop.evaluation.synthetic.script import Path, Person, Placement, ScriptedHand, keyframes
 from handloop_types import BadInputError, Side
 
 _Keys = dict[float, Placement]

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from handloop.evaluation.scenes.poses import Pose, as_pose
+from handloop.evaluation.synthetic.poses import Pose, as_pose
 from handloop_types import BadInputError, Side
 
 Sleeve = Literal["long", "short"]

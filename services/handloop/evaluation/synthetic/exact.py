@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from handloop.evaluation.scenes.body import choose_looks
-from handloop.evaluation.scenes.limbs import pose_limb
-from handloop.evaluation.scenes.poses import HAND_CM
-from handloop.evaluation.scenes.script import Person, Placement, ScriptedHand
+from handloop.evaluation.synthetic.body import choose_looks
+from handloop.evaluation.synthetic.limbs import pose_limb
+from handloop.evaluation.synthetic.poses import HAND_CM
+from handloop.evaluation.synthetic.script import Person, Placement, ScriptedHand
 from handloop.imaging.arrays import Doubles
 from handloop.imaging.boxes import landmark_box
 from handloop.poses.fingers import read_fingers

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from handloop.evaluation.scenes import KINDS, make_scene
+from handloop.evaluation.synthetic import KINDS, make_scene
 
 FPS = 8
 HANDS = {

@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
-from handloop.evaluation.scenes import (
+from handloop.evaluation.synthetic import (
     POSES,
     Person,
     Placement,

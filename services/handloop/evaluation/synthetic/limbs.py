@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from handloop.evaluation.scenes.body import Looks
-from handloop.evaluation.scenes.poses import HAND_CM, as_pose, skeleton
-from handloop.evaluation.scenes.script import Placement, ScriptedHand
-from handloop.evaluation.scenes.sculpting import COLOUR, OWNER, capsule, placed
-from handloop.evaluation.scenes.textures import Texture
+from handloop.evaluation.synthetic.body import Looks
+from handloop.evaluation.synthetic.poses import HAND_CM, as_pose, skeleton
+from handloop.evaluation.synthetic.script import Placement, ScriptedHand
+from handloop.evaluation.synthetic.sculpting import COLOUR, OWNER, capsule, placed
+from handloop.evaluation.synthetic.textures import Texture
 from handloop.imaging.arrays import Doubles
 
 _KNUCKLES_CM = np.array([0.0, 9.0, 0.0])

@@ -10,8 +10,8 @@ from typing import TypeVar
 import numpy as np
 from numpy.random import Generator
 
-from handloop.evaluation.scenes.scene import Scene
-from handloop.evaluation.scenes.script import (
+from handloop.evaluation.synthetic.scene import Scene
+from handloop.evaluation.synthetic.script import (
     Drift,
     Path,
     Person,
