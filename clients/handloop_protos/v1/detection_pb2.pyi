@@ -55,22 +55,24 @@ class SurveyRequest(_message.Message):
     search: bool
     use_priors: bool
     view: _types_pb2.Image
-    crops: _containers.RepeatedScalarFieldContainer[bytes]
-    def __init__(self, image: _Optional[_Union[_types_pb2.Image, _Mapping]] = ..., profile: _Optional[str] = ..., priors: _Optional[_Union[_types_pb2.LeafPriors, _Mapping]] = ..., verdict: _Optional[_Union[Verdict, _Mapping]] = ..., expected: _Optional[_Iterable[_Union[Sighting, _Mapping]]] = ..., search: bool = ..., use_priors: bool = ..., view: _Optional[_Union[_types_pb2.Image, _Mapping]] = ..., crops: _Optional[_Iterable[bytes]] = ...) -> None: ...
+    crops: _containers.RepeatedCompositeFieldContainer[_types_pb2.Image]
+    def __init__(self, image: _Optional[_Union[_types_pb2.Image, _Mapping]] = ..., profile: _Optional[str] = ..., priors: _Optional[_Union[_types_pb2.LeafPriors, _Mapping]] = ..., verdict: _Optional[_Union[Verdict, _Mapping]] = ..., expected: _Optional[_Iterable[_Union[Sighting, _Mapping]]] = ..., search: bool = ..., use_priors: bool = ..., view: _Optional[_Union[_types_pb2.Image, _Mapping]] = ..., crops: _Optional[_Iterable[_Union[_types_pb2.Image, _Mapping]]] = ...) -> None: ...
 
 class SurveyResponse(_message.Message):
-    __slots__ = ("sightings", "votes", "lesson", "faces", "readings")
+    __slots__ = ("sightings", "votes", "lesson", "faces", "readings", "models")
     SIGHTINGS_FIELD_NUMBER: _ClassVar[int]
     VOTES_FIELD_NUMBER: _ClassVar[int]
     LESSON_FIELD_NUMBER: _ClassVar[int]
     FACES_FIELD_NUMBER: _ClassVar[int]
     READINGS_FIELD_NUMBER: _ClassVar[int]
+    MODELS_FIELD_NUMBER: _ClassVar[int]
     sightings: _containers.RepeatedCompositeFieldContainer[Sighting]
     votes: CoarseMap
     lesson: Lesson
     faces: _containers.RepeatedCompositeFieldContainer[_types_pb2.Box]
     readings: bytes
-    def __init__(self, sightings: _Optional[_Iterable[_Union[Sighting, _Mapping]]] = ..., votes: _Optional[_Union[CoarseMap, _Mapping]] = ..., lesson: _Optional[_Union[Lesson, _Mapping]] = ..., faces: _Optional[_Iterable[_Union[_types_pb2.Box, _Mapping]]] = ..., readings: _Optional[bytes] = ...) -> None: ...
+    models: str
+    def __init__(self, sightings: _Optional[_Iterable[_Union[Sighting, _Mapping]]] = ..., votes: _Optional[_Union[CoarseMap, _Mapping]] = ..., lesson: _Optional[_Union[Lesson, _Mapping]] = ..., faces: _Optional[_Iterable[_Union[_types_pb2.Box, _Mapping]]] = ..., readings: _Optional[bytes] = ..., models: _Optional[str] = ...) -> None: ...
 
 class Sighting(_message.Message):
     __slots__ = ("box", "score", "angle", "rightness")

@@ -7,17 +7,16 @@ from functools import partial
 from queue import Empty, LifoQueue
 
 import grpc
-import numpy as np
 
 from handloop.detection.detector import Detector
 from handloop.detection.forest.finder import ForestFinder
 from handloop.detection.forest.survey import Query
 from handloop.detection.forest.trees import Forest
-from handloop.detection.neural.landmark_net import PIXELS
 from handloop.detection.neural.networks import Networks
 from handloop.detection.neural.views import VIEW_SIZES
 from handloop.imaging.cores import usable_cores
 from handloop.imaging.frame import WORKING_PIXELS, Frame, as_bgr
+from handloop.models.store import models_fingerprint
 from handloop.serving.metrics import Metrics
 from handloop.serving.refusal import Refusal
 from handloop.serving.settings import ServerSettings
@@ -73,9 +72,17 @@ class DetectionService(DetectionServiceServicer):
     ) -> Iterator[pb.SurveyResponse]:
         models = self._settings.models
         if self._settings.profile == "classic":
-            respond = partial(self._ask_forest, ForestFinder(models))
+            ask = partial(self._ask_forest, ForestFinder(models))
         else:
-            respond = partial(self._ask_networks, Networks(models))
+            ask = partial(self._ask_networks, Networks(models))
+        fingerprint = models_fingerprint(models)
+
+        def respond(request: pb.SurveyRequest) -> pb.SurveyResponse:
+            response = ask(request)
+            if request.profile:
+                response.models = fingerprint
+            return response
+
         return self._streams.answer("Survey", "detection", request_iterator, context, respond)
 
     def _ask_forest(self, finder: ForestFinder, request: pb.SurveyRequest) -> pb.SurveyResponse:
@@ -104,9 +111,13 @@ class DetectionService(DetectionServiceServicer):
             if view.shape[1::-1] not in VIEW_SIZES:
                 raise BadInputError(f"a view must have one of the sizes {VIEW_SIZES}")
             return proposals_to_message(nets.propose(view))
-        if len(request.crops) > MAX_BOXES or any(len(c) != 3 * PIXELS**2 for c in request.crops):
-            raise BadInputError(f"there may be {MAX_BOXES} crops, each of {PIXELS}x{PIXELS} pixels")
-        crops = [np.frombuffer(c, np.uint8).reshape(PIXELS, PIXELS, 3) for c in request.crops]
+        if len(request.crops) > MAX_BOXES:
+            raise BadInputError(f"there are {len(request.crops)} crops; the limit is {MAX_BOXES}")
+        if not request.crops:
+            return pb.SurveyResponse()
+        if not all(crop.HasField("raw") for crop in request.crops):
+            raise BadInputError("a crop must be raw pixels")
+        crops = [image_from_message(crop) for crop in request.crops]
         return pb.SurveyResponse(readings=nets.read(crops).astype("<f4").tobytes())
 
     def _check_profile(self, request: pb.SurveyRequest, for_the_other: bool) -> None:

@@ -9,7 +9,6 @@ import numpy as np
 from handloop.detection.forest.priors import LeafPriors
 from handloop.detection.forest.survey import Query, Survey
 from handloop.detection.forest.trees import Forest
-from handloop.detection.neural.landmark_net import OUTPUTS
 from handloop.detection.neural.proposal_net import Proposals
 from handloop.imaging.arrays import Boxes, Floats, Image
 from handloop.imaging.frame import Frame
@@ -91,10 +90,10 @@ class RemoteNetworks:
         return None if response is None else proposals_from_message(response)
 
     def read(self, crops: Sequence[Image]) -> Floats | None:
-        response = self._upstream.ask(lambda _: SurveyRequest(crops=[c.tobytes() for c in crops]))
+        response = self._upstream.ask(lambda _: SurveyRequest(crops=map(image_to_message, crops)))
         if response is None:
             return None
-        return np.frombuffer(response.readings, "<f4").reshape(len(crops), OUTPUTS)
+        return np.frombuffer(response.readings, "<f4").reshape(len(crops), -1)
 
 
 class RemoteFlow:

@@ -60,6 +60,8 @@ class Runner:
     def run(self, batch: NDArray[Any]) -> list[Floats]:
         """The model's outputs for its one input. They are the caller's to keep."""
         if self._input.shape != batch.shape:
+            if self._fixed:
+                raise BadInputError(f"the net takes {self._input.shape}, not {batch.shape}")
             tensor = self._request.get_input_tensor()
             tensor.shape = batch.shape
             self._input = tensor.data
