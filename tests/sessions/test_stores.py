@@ -3,42 +3,50 @@
 import time
 
 import pytest
-from processes import Redis, eventually, free_port
+from processes import Redis, eventually
+from replicated import Cluster, Sentinel
 
-from handloop.sessions import memory_store
+from handloop.sessions import memory_store, redis_client
 from handloop.sessions.memory_store import MemoryStore
-from handloop.sessions.redis_client import connect
 from handloop.sessions.redis_store import RedisStore
 from handloop.sessions.store import Saved, SessionKey, Stored
 
 KEY, NOTHING = SessionKey("acme", "lobby"), Stored(None, False)
 
 
-@pytest.fixture(scope="module", params=["memory", "redis", "cluster"])
+@pytest.fixture(scope="module", params=["memory", "redis", "sentinel", "cluster"])
 def backend(request, tmp_path_factory):
+    """Its URL, and the servers that hold keys."""
+    folder = tmp_path_factory.mktemp("redis")
     if request.param == "memory":
-        yield None
-        return
-    cluster = request.param == "cluster"
-    options = ["--cluster-enabled", "yes", "--cluster-port", str(free_port())] if cluster else []
-    with Redis(tmp_path_factory.mktemp("redis"), *options) as server:
-        if cluster:  # one node, which still refuses a script whose keys are in two slots
-            server.client.execute_command("CLUSTER", "ADDSLOTSRANGE", 0, 16383)
-            eventually(lambda: b"state:ok" in server.client.execute_command("CLUSTER", "INFO"))
-        yield server
+        yield None, []
+    elif request.param == "redis":
+        with Redis(folder) as server:
+            yield server.url, [server]
+    elif request.param == "sentinel":
+        with Sentinel(folder) as sentinel:
+            yield f"{sentinel.url}/2", [sentinel.primary]
+    else:
+        with Cluster(folder, ["{acme/lobby}"]) as cluster:
+            yield cluster.url, cluster.nodes[:3]
 
 
 @pytest.fixture
-def make(backend):
-    if backend is None:
-        return MemoryStore
-    backend.client.flushall()
-    return lambda ttl_s: RedisStore(connect(backend.url), ttl_s)
+def make(backend, monkeypatch):
+    url, servers = backend
+    monkeypatch.setattr(redis_client, "TIMEOUT_S", 10)  # a busy machine is no outage
+    for server in servers:
+        server.client.flushall()
+    return (lambda ttl_s: RedisStore(redis_client.connect(url), ttl_s)) if url else MemoryStore
 
 
 @pytest.fixture
 def store(make):
     return make(60)
+
+
+def keys_in(server):
+    return server.client.info("keyspace")
 
 
 def saved(store, key=KEY, record=b"learned"):
@@ -126,4 +134,4 @@ def test_everything_expires(make, backend):
     saved(store)
     store.reset(KEY)
     store.claim(SessionKey("acme", "other"), "first")
-    eventually(lambda: store.load(KEY) == NOTHING and not (backend and backend.client.keys()))
+    eventually(lambda: store.load(KEY) == NOTHING and not any(map(keys_in, backend[1])))

@@ -10,14 +10,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from queue import Full, Queue
 
-import redis
 from cachetools import TTLCache
 from google.protobuf.message import DecodeError
 
 from handloop.serving.metrics import Metrics
 from handloop.serving.streams import Arrival, Stream
+from handloop.sessions.redis_client import RedisClient
 from handloop.sessions.redis_store import channel
-from handloop.sessions.store import SessionKey
+from handloop.sessions.store import SessionKey, StoreError
 from handloop_protos.results import camera_lost
 from handloop_protos.v1.types_pb2 import FrameResult
 
@@ -26,6 +26,7 @@ STALE_STEPS = 3  # within those bounds, this many of its last step between frame
 _OUTBOX = 256
 _PROBE_S = 0.25  # between publications that nobody elsewhere is listening to
 _RETRY_S, _SILENCE_S = 0.5, 5.0
+_LOCATE_S = 1.0  # between looks at which node of a cluster has a watcher's channel
 
 
 def watched(stream: Stream[FrameResult]) -> Iterator[FrameResult]:
@@ -44,7 +45,7 @@ def watched(stream: Stream[FrameResult]) -> Iterator[FrameResult]:
 
 
 class Watchers:
-    def __init__(self, client: redis.Redis | None, metrics: Metrics) -> None:
+    def __init__(self, client: RedisClient | None, metrics: Metrics) -> None:
         self._client, self._errors = client, metrics.store_errors.labels("publish")
         self._streams: dict[SessionKey, set[Stream[FrameResult]]] = defaultdict(set)
         self._lock = threading.Lock()
@@ -81,36 +82,42 @@ class Watchers:
             self._outbox.put(None)
             self._publisher.join()
 
-    def _publish(self, client: redis.Redis) -> None:
+    def _publish(self, client: RedisClient) -> None:
         unheard: TTLCache[SessionKey, bool] = TTLCache(2**16, _PROBE_S)
         quiet_until_s = 0.0
         for key, result in iter(self._outbox.get, None):
             if key in unheard or time.monotonic() < quiet_until_s:
                 continue
             try:
-                if not client.publish(
-                    channel(client, key), self._origin + result.SerializeToString()
-                ):
-                    unheard[key] = True
-            except redis.RedisError:
+                message = self._origin + result.SerializeToString()
+                with client.errors():
+                    if not client.publish(channel(client, key), message):
+                        unheard[key] = True
+            except StoreError:
                 self._errors.inc()
                 quiet_until_s = time.monotonic() + _RETRY_S
 
-    def _relay(self, client: redis.Redis, key: SessionKey, stream: Stream[FrameResult]) -> None:
+    def _relay(self, client: RedisClient, key: SessionKey, stream: Stream[FrameResult]) -> None:
         while stream.mailbox.open:
             try:
-                with client.pubsub() as subscription:
-                    subscription.subscribe(channel(client, key))
-                    self._listen(subscription, stream)
-            except (redis.RedisError, DecodeError):
+                with client.errors():
+                    self._listen(client, channel(client, key), stream)
+            except (StoreError, DecodeError):
                 time.sleep(_RETRY_S)
 
-    def _listen(self, subscription: redis.client.PubSub, stream: Stream[FrameResult]) -> None:
-        """Returns after a silence, since a connection that has died looks just the same."""
-        heard_s, size = time.monotonic(), len(self._origin)
-        while stream.mailbox.open and time.monotonic() - heard_s < _SILENCE_S:
-            message = subscription.get_message(timeout=_RETRY_S)
-            if message and message["type"] == "message":
-                heard_s = time.monotonic()
-                if message["data"][:size] != self._origin:
-                    stream.put(FrameResult.FromString(message["data"][size:]))
+    def _listen(self, client: RedisClient, name: str, stream: Stream[FrameResult]) -> None:
+        """Returns when the channel moves, or after a silence, which may be a dead connection."""
+        primary, size = client.primary(name), len(self._origin)
+        with primary.pubsub() as subscription:
+            client.subscribe(subscription, name)
+            heard_s = located_s = time.monotonic()
+            while stream.mailbox.open and time.monotonic() - heard_s < _SILENCE_S:
+                message = subscription.get_message(timeout=_RETRY_S)
+                if message and message["type"] in ("message", "smessage"):
+                    heard_s = time.monotonic()
+                    if message["data"][:size] != self._origin:
+                        stream.put(FrameResult.FromString(message["data"][size:]))
+                if time.monotonic() - located_s > _LOCATE_S:
+                    if client.primary(name) is not primary:
+                        return
+                    located_s = time.monotonic()

@@ -1,105 +1,120 @@
-"""Connecting to Redis, and telling its refusals from its outages."""
+"""One Redis server, a primary that Sentinels name, or a Redis Cluster, behind one interface.
+
+Nothing is retried: whoever calls tries again in its own time.
+"""
 
 from __future__ import annotations
 
-import os
-import re
-import ssl
-from collections.abc import Iterator
-from contextlib import contextmanager
-from urllib.parse import parse_qsl, urlsplit
+from contextlib import AbstractContextManager
+from functools import cached_property
+from typing import Any
 
 import redis
-from redis import exceptions
 from redis.backoff import NoBackoff
-from redis.connection import URL_QUERY_ARGUMENT_PARSERS
+from redis.client import PubSub
+from redis.cluster import ClusterNode, RedisCluster
 from redis.retry import Retry
 
+from handloop.sessions.redis_errors import store_errors
+from handloop.sessions.redis_url import RedisUrl
 from handloop.sessions.store import StoreError, StoreRefusedError
 from handloop_types import BadInputError
 
-TIMEOUT_S = 0.4  # also the longest that opening a session waits for a Redis that hangs
-
-_OUTAGES = (
-    exceptions.ConnectionError,
-    exceptions.TimeoutError,
-    exceptions.ClusterDownError,
-    exceptions.TryAgainError,
-)
-_BUSY = "BUSY "  # with another client's script; redis-py has no class for it
-# redis-py hands any other option to its constructor as a string, where it fails or misleads later.
-_OPTIONS = {
-    *URL_QUERY_ARGUMENT_PARSERS,
-    *("username", "password", "client_name", "encoding", "lib_name", "lib_version"),
-}
-_TLS_FILES = "ssl_ca_certs", "ssl_certfile", "ssl_keyfile"
+TIMEOUT_S = 0.4  # also the longest that opening a session waits for one server that hangs
 
 
-def connect(url: str) -> redis.Redis:
-    """No retries: whoever calls tries again in its own time."""
-    try:
-        client = redis.Redis.from_url(
-            url,
-            socket_timeout=TIMEOUT_S,
-            socket_connect_timeout=TIMEOUT_S,
-            retry=Retry(NoBackoff(), 0),
-            max_connections=2**16,
-        )
-    except ValueError:  # its words may hold the password
-        raise BadInputError(
-            "--redis must be a redis://, rediss:// or unix:// URL, with numbers where numbers "
-            "belong, and with any / ? # or % in its password percent-encoded"
-        ) from None
-    _check_url(url)
-    try:
-        client.connection_pool.make_connection()  # it does not connect
-    except (TypeError, ValueError, redis.RedisError) as error:
-        raise BadInputError(f"--redis has an option that cannot be used: {error}") from None
-    return client
+class RedisClient:
+    """For one server. Making it connects to nothing, so that a worker can start in an outage."""
+
+    def __init__(self, url: RedisUrl) -> None:
+        self.database: int = url.options.get("db", 0)
+        self._url = url
+        self._passwords = [url.options[name] for name in url.options if "password" in name]
+        self._options: dict[str, Any] = {
+            "socket_timeout": TIMEOUT_S,
+            "socket_connect_timeout": TIMEOUT_S,
+            "retry": Retry(NoBackoff(), 0),
+            "max_connections": 2**16,
+            **{name: value for name, value in url.options.items() if "sentinel" not in name},
+        }
+        try:
+            redis.ConnectionPool(**self._options).make_connection()  # it does not connect
+        except (TypeError, ValueError, redis.RedisError) as error:
+            raise BadInputError(f"--redis has an option that cannot be used: {error}") from None
+
+    @cached_property
+    def commands(self) -> Any:
+        """redis-py's client, which sends each command to the server that has its key."""
+        return redis.Redis.from_pool(redis.ConnectionPool(**self._options))
+
+    def errors(self) -> AbstractContextManager[None]:
+        """Make every call inside this, which turns redis-py's errors into the store's."""
+        return store_errors(self._passwords)
+
+    def check(self) -> None:
+        """Raise StoreRefusedError for a mistake that would otherwise look like an outage."""
+
+    def primary(self, key: str) -> redis.Redis:
+        """A client of the one server that takes writes to a key now."""
+        return self.commands
+
+    def publish(self, channel: str, message: bytes) -> int:
+        """Returns how many subscribers heard it."""
+        return self.commands.publish(channel, message)
+
+    def subscribe(self, subscription: PubSub, channel: str) -> None:
+        """The subscription is to be on the channel's `primary`, where `publish` counts it."""
+        subscription.subscribe(channel)
 
 
-def database(client: redis.Redis) -> int:
-    return client.get_connection_kwargs().get("db", 0)
+class SentinelClient(RedisClient):
+    def __init__(self, url: RedisUrl) -> None:
+        super().__init__(url)
+        self._options["ssl"] = self._options.pop("connection_class", None) is not None
+        shared = {n: v for n, v in self._options.items() if n.startswith(("socket_", "ssl"))}
+        own = {name: url.options.get(f"sentinel_{name}") for name in ("username", "password")}
+        self._sentinel = redis.Sentinel(url.hosts, sentinel_kwargs=shared | own)
+
+    @cached_property
+    def commands(self) -> Any:
+        return self._sentinel.master_for(self._url.name, **self._options)
+
+    def check(self) -> None:
+        """redis-py reports a wrong name or password as it does a failover."""
+        for sentinel in list(self._sentinel.sentinels):
+            try:
+                with self.errors():
+                    names = sorted(map(str, sentinel.sentinel_masters()))
+            except StoreRefusedError as error:
+                raise StoreRefusedError(f"{error} (from a Sentinel)") from None
+            except StoreError:
+                continue
+            if self._url.name not in names:
+                known = ", ".join(names) or "none"
+                raise StoreRefusedError(f"A Sentinel has no primary of that name. It has: {known}")
 
 
-@contextmanager
-def store_errors(client: redis.Redis) -> Iterator[None]:
-    """Raise StoreRefusedError, in Redis's own words, or StoreError for an outage."""
-    try:
-        yield
-    except redis.RedisError as error:
-        if _is_outage(error):
-            raise StoreError(f"Redis did not answer ({type(error).__name__})") from None
-        words = str(error)
-        if password := client.get_connection_kwargs().get("password"):
-            words = words.replace(
-                password, "***"
-            )  # an unknown command comes back with its arguments
-        raise StoreRefusedError(f"Redis refused: {words}") from None
+class ClusterClient(RedisClient):
+    """Its channels are sharded, so that a result goes to its session's shard and to no other."""
+
+    @cached_property
+    def commands(self) -> Any:
+        nodes = [ClusterNode(*host) for host in self._url.hosts]
+        # The names in the URL are kept, since every node may come back at a new address.
+        return RedisCluster(startup_nodes=nodes, dynamic_startup_nodes=False, **self._options)
+
+    def primary(self, key: str) -> redis.Redis:
+        self.commands.exists(key)  # the client learns of a move only from a redirection
+        return self.commands.get_redis_connection(self.commands.get_node_from_key(key))
+
+    def publish(self, channel: str, message: bytes) -> int:
+        return self.commands.spublish(channel, message)
+
+    def subscribe(self, subscription: PubSub, channel: str) -> None:
+        subscription.ssubscribe(channel)
 
 
-def _is_outage(error: redis.RedisError) -> bool:
-    """redis-py counts a wrong password and a failed TLS handshake as lost connections."""
-    cause = error.__context__
-    hung_up = isinstance(cause, ssl.SSLEOFError | ssl.SSLZeroReturnError)
-    if isinstance(error, exceptions.AuthenticationError | exceptions.AuthorizationError) or (
-        isinstance(cause, ssl.SSLError) and not hung_up
-    ):
-        return False
-    return isinstance(error, _OUTAGES) or str(error).startswith(_BUSY)
-
-
-def _check_url(url: str) -> None:
-    parts = urlsplit(url)
-    # redis-py would pass over anything else, and use database 0.
-    if parts.scheme != "unix" and not re.fullmatch(r"(/\d*)?/?", parts.path):
-        raise BadInputError("--redis may have only a database number as its path, as in /1")
-    options = dict(parse_qsl(parts.query))
-    for name in options:
-        if name not in _OPTIONS and not name.startswith("ssl_"):
-            raise BadInputError(f"--redis has an option that cannot be used: `{name}`")
-        if name in ("socket_timeout", "socket_connect_timeout") and not float(options[name]) > 0:
-            raise BadInputError(f"--redis must have a `{name}` of more than 0 seconds")
-    for path in filter(None, map(options.get, _TLS_FILES)):
-        if not os.access(path, os.R_OK):  # on connecting, that would pass for an outage
-            raise BadInputError(f"--redis names {path}, which cannot be read")
+def connect(url: str) -> RedisClient:
+    parsed = RedisUrl.parse(url)
+    kinds = {"": RedisClient, "sentinel": SentinelClient, "cluster": ClusterClient}
+    return kinds[parsed.topology](parsed)

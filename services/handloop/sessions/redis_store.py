@@ -5,10 +5,9 @@ from __future__ import annotations
 import uuid
 from typing import Any
 
-import redis
-
-from handloop.sessions.redis_client import TIMEOUT_S, database, store_errors
-from handloop.sessions.store import Saved, SessionKey, Stored
+from handloop.sessions import redis_client
+from handloop.sessions.redis_client import RedisClient
+from handloop.sessions.store import Saved, SessionKey, Stored, StoreError
 
 _CHECK_TTL_S = 10.0
 
@@ -45,7 +44,12 @@ if owner ~= ARGV[2] then
 end
 local stats = not exists and redis.pcall('INFO', 'stats')
 local evicts = type(stats) == 'string' and string.find(stats, 'evicted_keys:[1-9]')
-return {held, redis.call('GET', KEYS[2]), reset, (open or evicts) and 1 or 0}
+-- A primary keeps its backlog for as long as a replica that it has lost might still be promoted.
+local replication, replicas = redis.pcall('INFO', 'replication'), 0
+if type(replication) == 'string' and string.find(replication, 'repl_backlog_active:1') then
+    replicas = math.max(1, tonumber(string.match(replication, 'connected_slaves:(%d+)')) or 0)
+end
+return {held, redis.call('GET', KEYS[2]), reset, (open or evicts) and 1 or 0, replicas}
 """
 _SAVE = """
 if held > tonumber(ARGV[2]) then return 1 end
@@ -76,34 +80,37 @@ def prefix(key: SessionKey) -> str:
     return f"handloop:{{{key.tenant}/{key.name}}}"
 
 
-def channel(client: redis.Redis, key: SessionKey) -> str:
+def channel(client: RedisClient, key: SessionKey) -> str:
     """For a session's results. Unlike keys, channels are common to all of a Redis's databases."""
-    return f"{prefix(key)}:results:{database(client)}"
+    return f"{prefix(key)}:results:{client.database}"
 
 
 class RedisStore:
-    def __init__(self, client: redis.Redis, ttl_s: float) -> None:
+    def __init__(self, client: RedisClient, ttl_s: float) -> None:
         self._client, self._ttl_ms = client, max(round(1000 * ttl_s), 1)
 
     def check(self) -> None:
         """Do once all that a worker does, under a name that no tenant can have, and clean up."""
+        self._client.check()
         key = SessionKey("~check", uuid.uuid4().hex)
         brief = RedisStore(self._client, _CHECK_TTL_S)
         fence, _ = brief.claim(key, key.name) or (0, None)
         brief.save(key, fence, b"", last=True)
-        with store_errors(self._client), self._client.pubsub() as subscription:
-            self._client.delete(*_keys(key))
-            self._client.scan(count=1)
-            self._client.publish(channel(self._client, key), b"")
-            subscription.subscribe(channel(self._client, key))
-            subscription.get_message(timeout=TIMEOUT_S)
+        client, results = self._client, channel(self._client, key)
+        with client.errors(), client.primary(results).pubsub() as subscription:
+            client.commands.delete(*_keys(key))
+            client.commands.scan(count=1)
+            client.publish(results, b"")
+            client.subscribe(subscription, results)
+            subscription.get_message(timeout=redis_client.TIMEOUT_S)
 
     def claim(self, key: SessionKey, owner: str, age_s: float = 0) -> tuple[int, Stored] | None:
         found = self._run(_CLAIM, key, owner, round(age_s * 1e6))
         if not found:
             return None
-        fence, record, reset, behind = found
-        return fence, Stored(record or None, bool(reset), bool(behind))
+        fence, record, reset, behind, replicas = found
+        unreplicated = bool(replicas) and not self._reaches(key, replicas)
+        return fence, Stored(record or None, bool(reset), bool(behind), unreplicated)
 
     def save(
         self,
@@ -125,8 +132,8 @@ class RedisStore:
     def names(self, tenant: str) -> list[str]:
         pattern = f"{prefix(SessionKey(tenant, '*'))}:state"
         start, end = pattern.split("*")
-        with store_errors(self._client):
-            keys = set(self._client.scan_iter(pattern, 1000))
+        with self._client.errors():
+            keys = set(self._client.commands.scan_iter(pattern, 1000))
         return [key.decode(errors="replace")[len(start) : -len(end)] for key in keys]
 
     def reset(self, key: SessionKey) -> bool:
@@ -136,8 +143,23 @@ class RedisStore:
         return bool(self._run(_DELETE, key))
 
     def _run(self, script: str, key: SessionKey, *arguments: Any) -> Any:
-        with store_errors(self._client):
-            return self._client.eval(_PRELUDE + script, 2, *_keys(key), self._ttl_ms, *arguments)
+        with self._client.errors():
+            run = self._client.commands.eval
+            return run(_PRELUDE + script, 2, *_keys(key), self._ttl_ms, *arguments)
+
+    def _reaches(self, key: SessionKey, replicas: int) -> bool:
+        """Whether that many replicas have all that was written to a session so far."""
+        owner, _ = _keys(key)
+        try:
+            with self._client.errors():
+                # WAIT speaks only for its own connection's writes, and those before them.
+                steps = self._client.primary(owner).pipeline(transaction=False)
+                steps.pexpire(owner, self._ttl_ms)
+                steps.wait(replicas, round(1000 * redis_client.TIMEOUT_S / 4))
+                exists, confirmed = steps.execute()
+        except StoreError:
+            return False
+        return bool(exists) and confirmed >= replicas
 
 
 def _keys(key: SessionKey) -> tuple[str, str]:

@@ -116,7 +116,8 @@ class Session:
         # A client that has seen the last frame on record knows what its worker failed to write.
         vouched = 0 < progress.frames == self._seen.frames
         # Once on the clock, a count could grow into IDs that an opening in an outage took from it.
-        if (stored.behind and not vouched) or progress.hand_id > _ON_THE_CLOCK:
+        on_the_clock = progress.hand_id > _ON_THE_CLOCK
+        if (stored.behind and not vouched) or stored.unreplicated or on_the_clock:
             self._skip_ids()
         self.fence = fence
 

@@ -38,6 +38,8 @@ class Stored:
 
     Either the last owner never made its last write, or the record may have been evicted.
     """
+    unreplicated: bool = False
+    """Of a claim: whether a failover could lose it, and leave no sign of this opening."""
 
 
 class Saved(enum.IntEnum):
