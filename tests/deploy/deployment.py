@@ -1,5 +1,6 @@
 """Where the deployment's files are, and the programs that check them."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 DEPLOY = ROOT / "deploy"
+PANELS = json.loads((DEPLOY / "grafana/dashboards/handloop.json").read_text())["panels"]
+TARGETS = [target for panel in PANELS for target in panel["targets"]]
 
 
 def need(program):

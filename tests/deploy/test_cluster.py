@@ -3,15 +3,19 @@
 import base64
 import contextlib
 import json
+import math
+import re
 import signal
 import subprocess
 import sys
+import time
 from types import SimpleNamespace
 
 import cv2
 import pytest
-from deployment import DEPLOY, need, run
+from deployment import DEPLOY, TARGETS, need, run
 from processes import eventually
+from scraping import Prometheus
 
 from handloop.serving.settings import SERVICES
 from handloop_client import Client
@@ -82,6 +86,51 @@ def test_grpcurl_needs_no_proto_files(cluster, wave_shots):
     requests = {"open": {}}, {"frame": {"image": {"jpeg": jpeg}, "time_s": 0}}
     answers = grpcurl(f"{service}/Track", requests=requests).replace("}\n{", "},{")
     assert [list(answer) for answer in json.loads(f"[{answers}]")] == [["opened"], ["result"]]
+
+
+@pytest.fixture(scope="module")
+def prometheus(cluster, wave_shots, tmp_path_factory):
+    """It has watched a session, which is still open and has two hands in view."""
+    lines = [
+        json.loads(line) for line in cluster.log.read_text().splitlines() if "Listening" in line
+    ]
+    metrics = {line["address"]: line["metrics"] for line in lines}
+    targets = {name: metrics[address] for name, address in cluster.addresses.items()}
+    folder, secrets = tmp_path_factory.mktemp("prometheus"), cluster.log.with_name("secrets")
+    with (
+        Prometheus(folder, secrets, targets) as scraper,
+        Client(cluster.addresses["tracking"], token=cluster.token) as client,
+    ):
+        scraper.await_scrapes()
+        with client.session("lobby") as session:
+            for shots in (wave_shots[:10], wave_shots[10:20]):  # a rate needs two samples
+                list(session.track(shots))
+                fresh = f"count(timestamp(up) > {time.time() + 0.1} and up == 1) == {len(SERVICES)}"
+                eventually(lambda fresh=fresh: scraper.query(fresh), 60)
+            yield scraper
+
+
+def test_prometheus_scrapes_each_service_with_its_token_and_counts_the_session(prometheus):
+    assert set(prometheus.values("max_over_time(up[5m]) == 1", by="job")) == set(SERVICES)
+    assert prometheus.query("sum(handloop_sessions)") == [({}, 1)]
+    assert prometheus.query("sum(handloop_hands)") == [({}, 2)]
+
+
+@pytest.mark.parametrize("target", TARGETS, ids=lambda target: target["expr"])
+def test_every_dashboard_query_gives_numbers_and_a_legend_for_each_line(prometheus, target):
+    series = eventually(lambda: prometheus.query(target["expr"]))
+    assert any(math.isfinite(value) for _, value in series)
+    names = re.findall(r"\{\{(\w+)\}\}", target["legendFormat"])
+    assert len({tuple(labels[name] for name in names) for labels, _ in series}) == len(series)
+
+
+def test_prometheus_evaluates_every_alert_and_finds_each_service_up(prometheus):
+    def settled():
+        [group] = prometheus.ask("rules")["groups"]
+        states = {rule["name"]: rule["state"] for rule in group["rules"] if rule["health"] == "ok"}
+        return len(states) == len(group["rules"]) and states["HandloopServiceDown"] == "inactive"
+
+    eventually(settled)
 
 
 def test_ctrl_c_stops_everything_and_sessions_outlive_it(tmp_path, wave_shots):

@@ -1,11 +1,13 @@
 """Compose and Kubernetes, as far as they can be checked without an engine or a cluster."""
 
 import argparse
+import copy
 import dataclasses
 import json
 import re
 from pathlib import Path
 
+import kubernetes_validate
 import pytest
 import yaml
 from deployment import DEPLOY, ROOT, make_secrets, run
@@ -31,9 +33,13 @@ def compose(project, secrets):
 
 
 @pytest.fixture(scope="module")
-def manifests():
-    found = yaml.safe_load_all(run("kubectl", "kustomize", DEPLOY / "kubernetes"))
-    return {(one["kind"], one["metadata"]["name"]): one["spec"] for one in found}
+def resources():
+    return list(yaml.safe_load_all(run("kubectl", "kustomize", DEPLOY / "kubernetes")))
+
+
+@pytest.fixture(scope="module")
+def manifests(resources):
+    return {(one["kind"], one["metadata"]["name"]): one["spec"] for one in resources}
 
 
 @pytest.fixture
@@ -119,6 +125,16 @@ def test_each_deployment_is_found_scaled_and_protected(name, manifests):
     assert (service.get("clusterIP") == "None") == (name in ("detection", "flow"))
     assert manifests["PodDisruptionBudget", name]["selector"]["matchLabels"] == labels
     assert scaler["scaleTargetRef"]["name"] == name and scaler["minReplicas"] >= 2
+
+
+@pytest.mark.parametrize("version", ["1.27", "1.37"])  # the first is the oldest that the docs allow
+def test_every_resource_fits_the_schemas_of_kubernetes(resources, version):
+    for resource in resources:
+        kubernetes_validate.validate(resource, version, strict=True)
+    misspelt = copy.deepcopy(next(one for one in resources if one["kind"] == "Deployment"))
+    misspelt["spec"]["template"]["spec"]["containers"][0]["readynessProbe"] = {}
+    with pytest.raises(kubernetes_validate.ValidationError, match="readynessProbe"):
+        kubernetes_validate.validate(misspelt, version, strict=True)
 
 
 def test_no_pod_has_privileges_or_service_links(manifests):

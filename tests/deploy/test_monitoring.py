@@ -1,16 +1,14 @@
-import json
 import re
 import shutil
 from pathlib import Path
 
 import pytest
 import yaml
-from deployment import DEPLOY, make_secrets, run
+from deployment import DEPLOY, TARGETS, make_secrets, run
 
 CASES = Path(__file__).with_name("alert_cases.yml")
 [GROUP] = yaml.safe_load((DEPLOY / "prometheus/alerts.yml").read_text())["groups"]
-PANELS = json.loads((DEPLOY / "grafana/dashboards/handloop.json").read_text())["panels"]
-QUERIES = [target["expr"] for panel in PANELS for target in panel["targets"]]
+QUERIES = [target["expr"] for target in TARGETS]
 
 
 def test_prometheus_accepts_its_configuration(tmp_path):
@@ -27,16 +25,6 @@ def test_every_alert_fires_when_it_should_and_not_before():
     fired = {check["alertname"] for check in checks if check.get("exp_alerts")}
     assert fired == {rule["alert"] for rule in GROUP["rules"]}
     assert "SUCCESS" in run("promtool", "test", "rules", CASES)
-
-
-def test_the_dashboards_queries_are_promql(tmp_path):
-    rules = [
-        {"record": f"query_{index}", "expr": query.replace("$__rate_interval", "1m")}
-        for index, query in enumerate(QUERIES)
-    ]
-    file = tmp_path / "rules.yml"
-    file.write_text(yaml.safe_dump({"groups": [{"name": "dashboard", "rules": rules}]}))
-    assert f"{len(rules)} rules found" in run("promtool", "check", "rules", file)
 
 
 @pytest.fixture(scope="module")
