@@ -10,8 +10,8 @@ from typing import Protocol, Self
 from handloop_client.errors import ServerError, UnavailableError
 from handloop_client.pipeline import Pending, Pipeline
 from handloop_client.stills import Image
-from handloop_client.wire_images import image_to_message
-from handloop_protos.v1.tracking_pb2 import Frame, TrackRequest
+from handloop_client.wire_images import pack_image
+from handloop_protos.v1.tracking_pb2 import TrackRequest
 from handloop_types import BadInputError, FrameResult
 
 SENT_AHEAD = 4  # frames, so that the server never waits for the next
@@ -72,8 +72,10 @@ class Session:
         """
         if not isinstance(time_s, Real):
             raise BadInputError(f"time_s must be a number of seconds, not {type(time_s).__name__}")
-        message = Frame(image=image_to_message(frame, self._jpeg_quality), time_s=float(time_s))
-        if (future := self._pipeline.send(TrackRequest(frame=message), self._timeout_s)) is None:
+        request = TrackRequest()
+        request.frame.time_s = float(time_s)
+        pack_image(frame, request.frame.image, self._jpeg_quality)
+        if (future := self._pipeline.send(request, self._timeout_s)) is None:
             raise self.give_up()
         return future
 

@@ -29,6 +29,7 @@ Image = NDArray[np.uint8]
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF", "PPM")
 MAX_PHOTO_PIXELS = 64_000_000
 _ON_ITS_SIDE = (5, 6, 7, 8)  # EXIF orientations
+_PLAIN_COLOURS = ("YCbCr", "Gray")
 _JPEG_INPUTS = {1: ("GRAY", "Gray"), 3: ("BGR", "420"), 4: ("BGRX", "420")}  # by channels
 
 
@@ -60,6 +61,8 @@ def photo_size(path: Path) -> tuple[int, int]:
 
 def decode_image(data: bytes, formats: Sequence[str], max_pixels: int) -> Image:
     """Decode the bytes of a picture file, unless its header says that it is too large."""
+    if "JPEG" in formats and (image := _from_camera(data, max_pixels)) is not None:
+        return image
     try:
         with PIL.Image.open(io.BytesIO(data), formats=list(formats)) as picture:
             check_pixels(picture.width, picture.height, max_pixels)
@@ -89,6 +92,15 @@ def averaged(image: Image, size: tuple[int, int]) -> Image:
     whole = image.shape[1] % size[0] == image.shape[0] % size[1] == 0  # which has a quick path
     picture = PIL.Image.fromarray(image)
     return np.array(picture.resize(size, PIL.Image.Resampling.BOX, reducing_gap=whole or None))
+
+
+def _from_camera(data: bytes, max_pixels: int) -> Image | None:
+    """A sound JPEG with no EXIF does without Pillow, whose look at the header takes 0.1 ms."""
+    with suppress(ValueError, KeyError):  # the second is for a sampling that it has no name for
+        height, width, colours, _ = simplejpeg.decode_jpeg_header(data)
+        if height * width <= max_pixels and colours in _PLAIN_COLOURS and b"Exif" not in data:
+            return simplejpeg.decode_jpeg(data, "BGR")
+    return None
 
 
 def _is_plain_jpeg(picture: PIL.Image.Image) -> bool:

@@ -16,7 +16,14 @@ class StopSignals:
     The system may hand a signal to any thread, and Python then runs its handler only when the main
     thread next wakes, so a long sleep can miss it. An exception from a handler can be lost too, if
     it lands in a finaliser.
+
+    Args:
+        on_signal: Called by the handler, so it must neither raise nor take a lock.
+        final: After a signal, ignore further ones for good, so that they cannot spoil the exit.
     """
+
+    def __init__(self, on_signal: Callable[[], None] = lambda: None, final: bool = False) -> None:
+        self._on_signal, self._final = on_signal, final
 
     def __enter__(self) -> Self:
         self._came = False
@@ -27,13 +34,14 @@ class StopSignals:
 
     def __exit__(self, *_: object) -> None:
         for number, handler in self._before.items():
-            signal.signal(number, handler)
+            signal.signal(number, signal.SIG_IGN if self._came and self._final else handler)
 
-    def wait(self, or_until: Callable[[], bool]) -> bool:
+    def wait(self, or_until: Callable[[], bool] = lambda: False) -> bool:
         """True if a signal ended the wait."""
         while not (self._came or or_until()):
             time.sleep(_POLL_S)
         return self._came
 
     def _note(self, *_: object) -> None:
+        self._on_signal()
         self._came = True

@@ -21,16 +21,22 @@ _JPEG_MAX_SIDE = 65500
 
 def image_to_message(image: Image, jpeg_quality: int | None = None) -> types_pb2.Image:
     """Pack a grey, BGR or BGRA picture: raw, unless a JPEG quality is given."""
+    pack_image(image, message := types_pb2.Image(), jpeg_quality)
+    return message
+
+
+def pack_image(image: Image, message: types_pb2.Image, jpeg_quality: int | None = None) -> None:
+    """The same, in place. A message that is handed to another's constructor is copied."""
     image, channels = checked_image(image, MAX_FRAME_PIXELS)
     height, width = image.shape[:2]
     if jpeg_quality is None:
-        raw = types_pb2.RawImage(
-            width=width, height=height, format=_FORMATS[channels], pixels=image.tobytes()
-        )
-        return types_pb2.Image(raw=raw)
-    if max(width, height) > _JPEG_MAX_SIDE:
+        raw = message.raw
+        raw.width, raw.height, raw.format = width, height, _FORMATS[channels]
+        raw.pixels = image.tobytes()
+    elif max(width, height) > _JPEG_MAX_SIDE:
         raise BadInputError(f"the image is {width}x{height}; JPEG allows {_JPEG_MAX_SIDE} a side")
-    return types_pb2.Image(jpeg=encode_jpeg(image, jpeg_quality))
+    else:
+        message.jpeg = encode_jpeg(image, jpeg_quality)
 
 
 def image_from_message(message: types_pb2.Image) -> Image:

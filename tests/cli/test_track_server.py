@@ -62,3 +62,19 @@ def test_a_receipt_holds_only_while_the_server_has_the_same_profile_and_models(c
         with running(address, only="tracking", **settings):
             assert "Tracked: 1. Already done: 0." in command(*words)[2]
             assert "Tracked: 0. Already done: 1." in command(*words)[2]
+
+
+def test_a_receipt_holds_only_while_detection_has_the_same_models(command, short_clip, wave_shots):
+    address = f"127.0.0.1:{free_port()}"
+    SkinModel(np.full(32**3, 9, np.uint8)).save(Path("own"))
+    with running(only="tracking", detection=address) as tracking:
+        words = ["track", short_clip, "--out=res", "--server", str(tracking.address)]
+        with Client(str(tracking.address)) as client:
+            with running(address, only="detection"):
+                session = client.session(wait_s=30)
+                assert "Tracked: 1. Already done: 0." in command(*words)[2]
+                assert "Tracked: 0. Already done: 1." in command(*words)[2]
+            with running(address, only="detection", models=Path("own")):
+                with pytest.raises(ServerError, match="other models"):
+                    session.update(wave_shots[0].image, 0)
+                assert "Tracked: 1. Already done: 0." in command(*words)[2]

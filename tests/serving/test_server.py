@@ -12,6 +12,7 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 from handloop.serving import streams
 from handloop.serving.server import Server, service_name
 from handloop.serving.settings import ServerSettings
+from handloop.tracking.memory import Progress
 from handloop.tracking.tracker import Tracker
 from handloop_client import BadInputError, Client, ServerError
 from handloop_protos.limits import MAX_MESSAGE_BYTES
@@ -93,9 +94,11 @@ def test_a_session_whose_tracker_fails_is_dropped(server, monkeypatch):
     with Client(str(server.address)) as client:
         session = client.session("faulty")
         with monkeypatch.context() as patch, pytest.raises(ServerError, match="INTERNAL"):
-            patch.setattr(Tracker, "update", lambda *_: 1 / 0)
+            patch.setattr(
+                Tracker, "update", lambda own, *_: own.advance(Progress(frames=9)) or 1 / 0
+            )
             session.update(PICTURE, 0.0)
-        assert not client.session("faulty").resumed
+        assert client.session("faulty").update(PICTURE, 0.0).frame == 0
 
 
 def test_health_waits_for_the_warm_up():
@@ -108,6 +111,13 @@ def test_health_waits_for_the_warm_up():
         assert {check(r).status for r in requests} == {health_pb2.HealthCheckResponse.NOT_SERVING}
         server.warm_up()
         assert {check(r).status for r in requests} == {health_pb2.HealthCheckResponse.SERVING}
+
+
+def test_a_frame_does_not_wait_for_the_warm_up():
+    with Server(ServerSettings(listen="127.0.0.1:0")) as server:
+        assert server.untouched
+        assert track(server, [OPEN, raw()])[1].result.width == 47
+        assert not server.untouched
 
 
 def test_reflection_describes_the_service(server):

@@ -21,6 +21,8 @@ SUITES = {
     "display": "display",
     "overhead": "servers",
     "load": "servers",
+    "capacity": "servers",
+    "first": "servers",
     "failover": "servers",
     "soak": "servers",
 }
@@ -39,7 +41,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="default: a rendered scene",
     )
     parser.add_argument(
-        "--cameras", nargs="+", type=int, default=[1, 10], metavar="COUNT", help="for `load`"
+        "--cameras",
+        nargs="+",
+        type=int,
+        default=[1, 10],
+        metavar="COUNT",
+        help="for `load`; `capacity` starts from the highest",
     )
     parser.add_argument(
         "--seconds",
@@ -50,10 +57,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--workers",
         type=int,
-        choices=range(1, 65),
+        choices=range(65),
         default=1,
         metavar="COUNT",
-        help="server processes for `load`",
+        help="as for `serve`, in `overhead`, `load`, `capacity` and `soak`",
     )
     parser.add_argument("--json", action="store_true", help="print a JSON line for each row")
     add_model_options(parser)

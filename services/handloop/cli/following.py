@@ -74,7 +74,7 @@ def maker_for(args: argparse.Namespace) -> Maker:
     """What would track a source now."""
     if args.server is None:
         return Maker(chosen_profile(args), models_fingerprint(args.models))
-    with connect(args) as client, client.session() as session:
+    with connect(args) as client, client.session(wait_s=args.wait_s) as session:
         return _maker_of(session)
 
 
@@ -82,12 +82,19 @@ def maker_for(args: argparse.Namespace) -> Maker:
 def tracked(
     video: Video, args: argparse.Namespace, masks: bool, overlap: bool = True
 ) -> Iterator[tuple[Maker, Iterator[Tracked]]]:
-    """Every frame with its result, from this process or `--server`, and what makes them."""
+    """Every frame with its result, from this process or `--server`, and what makes them.
+
+    With `overlap`, other cores decode and, on a first run, compile.
+    """
     with ExitStack() as stack:
         frames: Iterable[TimedImage] = video
         if overlap and not video.live:  # a live source would only gain lag
             frames = stack.enter_context(read_ahead(video))
         if args.server is None:
+            from handloop.tracking.compiling import compiling_ahead  # a client needs no numba
+
+            if overlap:
+                stack.enter_context(compiling_ahead(chosen_profile(args)))
             yield maker_for(args), local_results(frames, args, masks, args.render_cues)
             return
         wanted: list[Output] = ["landmarks", "contour"]

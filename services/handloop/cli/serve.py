@@ -7,9 +7,7 @@ import dataclasses
 import gc
 import logging
 import os
-import signal
 import sys
-import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,12 +16,10 @@ from pythonjsonlogger.json import JsonFormatter
 from handloop.cli.environment import default_from_environment
 from handloop.cli.options import add_model_options, chosen_profile
 from handloop.serving.settings import SERVICES, ServerSettings
+from handloop_client.stopping import StopSignals
 
 if TYPE_CHECKING:
     from handloop.serving.server import Server
-
-_STOP_SIGNALS = signal.SIGINT, signal.SIGTERM
-_POLL_S = 0.1
 
 # Each is a field of ServerSettings: its type, what stands for it in the help, and the help.
 _OPTIONS: dict[str, tuple[Any, str, str]] = {
@@ -33,6 +29,7 @@ _OPTIONS: dict[str, tuple[Any, str, str]] = {
     "detection": (str, "ADDRESS", "have tracking use that detection service"),
     "flow": (str, "ADDRESS", "have tracking use that flow service"),
     "deadline_ms": (float, "MS", "how long a frame waits for those two together"),
+    "workers": (int, "COUNT", "track in so many processes, or with 0 in one for each core"),
     "max_sessions": (int, "COUNT", "how many may have a stream at once"),
     "session_ttl_s": (float, "SECONDS", "how long a session is stored after its last use"),
     "idle_s": (float, "SECONDS", "end a stream that sends nothing for this long"),
@@ -75,39 +72,18 @@ def run(args: argparse.Namespace) -> None:
     args.profile = chosen_profile(args)
     given = {field.name: getattr(args, field.name) for field in dataclasses.fields(ServerSettings)}
     settings = ServerSettings(**given)
-    stop = _Stop()
-    before = {number: signal.signal(number, stop.ask) for number in _STOP_SIGNALS}
-    try:
-        _serve(settings, args.log_format or ("text" if sys.stderr.isatty() else "json"), stop)
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, signal.SIG_IGN if stop.asked else handler)
-    _log.info("Stopped")
+    log_format = args.log_format or ("text" if sys.stderr.isatty() else "json")
+    started: list[Server] = []
 
-
-@dataclasses.dataclass
-class _Stop:
-    """The signal handler. It neither raises nor takes a lock, since it may run anywhere."""
-
-    server: Server | None = None
-    asked: bool = False
-
-    def ask(self, *_: object) -> None:
-        if not (self.server and self.server.warm):
+    def leave_if_starting() -> None:
+        if not started or started[0].untouched:
             os._exit(0)  # there is nothing to store yet, and a compiler cannot be interrupted
-        self.asked = True
 
-
-def _serve(settings: ServerSettings, log_format: str, stop: _Stop) -> None:
-    # These load numba and OpenCV, which --help does not need.
-    from handloop.imaging.threads import use_one_thread
-    from handloop.serving.server import Server
-
-    use_one_thread()
-    for handler in _log.handlers if log_format == "json" else ():
-        handler.setFormatter(JsonFormatter(["levelname", "name", "message"], timestamp=True))
-    with Server(settings) as server:
-        stop.server = server
+    with (
+        StopSignals(leave_if_starting, final=True) as signals,
+        _server(settings, log_format) as server,
+    ):
+        started.append(server)
         where = {"address": str(server.address), "metrics": str(server.metrics_address or "")}
         _log.info(
             "Listening on %s with the %s profile", server.address, settings.profile, extra=where
@@ -115,5 +91,16 @@ def _serve(settings: ServerSettings, log_format: str, stop: _Stop) -> None:
         server.warm_up()
         gc.freeze()  # or each full collection would stop every frame to walk the compiler's objects
         _log.info("Ready")
-        while not stop.asked:
-            time.sleep(_POLL_S)
+        signals.wait()
+    _log.info("Stopped")
+
+
+def _server(settings: ServerSettings, log_format: str) -> Server:
+    # These load numba and OpenCV, which --help does not need.
+    from handloop.imaging.threads import use_one_thread
+    from handloop.serving.server import Server
+
+    use_one_thread()
+    for handler in _log.handlers if log_format == "json" else ():
+        handler.setFormatter(JsonFormatter(["levelname", "name", "message"], timestamp=True))
+    return Server(settings)

@@ -55,7 +55,7 @@ def _at(context: FloatImage, x: float, y: float) -> float:
 def _likelihoods(
     context: FloatImage, x: float, y: float, start: float, hand_angle: float, by_axis: float
 ) -> Doubles:
-    logs = np.empty(DIRECTIONS)
+    logs, top = np.empty(DIRECTIONS), -math.inf
     for k in range(DIRECTIONS):
         angle = 2 * math.pi * k / DIRECTIONS
         cos, sin, band = math.cos(angle), math.sin(angle), 0.0
@@ -65,4 +65,7 @@ def _likelihoods(
             flanks = (_at(context, u + du, v + dv) + _at(context, u - du, v - dv)) / 2
             band += (_at(context, u, v) - BY_FLANKS * flanks) / SAMPLES
         logs[k] = band - by_axis * math.cos(angle - hand_angle) + BY_GRAVITY * sin
-    return np.exp(logs - logs.max())
+        top = max(top, logs[k])
+    for k in range(DIRECTIONS):  # an array's own `max` makes numba load SciPy, for 20 MB
+        logs[k] = math.exp(logs[k] - top)
+    return logs

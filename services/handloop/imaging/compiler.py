@@ -3,17 +3,26 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
-import numba
-from numba.core import event
+from numba.core import event, types
+from numba.core.caching import FunctionCache
+from numba.core.registry import CPUDispatcher
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Everything in LLVM's `fast` but the promise that no value is NaN or infinite.
-_FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
+_OPTIONS = {
+    "nopython": True,
+    "nogil": True,
+    # Everything in LLVM's `fast` but the promise that no value is NaN or infinite.
+    "fastmath": {"nsz", "arcp", "contract", "afn", "reassoc"},
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,  # no kernel is passed as a value
+}
 
 
 def kernel(function: Function) -> Function:
@@ -22,27 +31,65 @@ def kernel(function: Function) -> Function:
     numba's cache does not notice a change to a callee in another file, so a kernel calls only
     kernels of its own file.
     """
-    compiled = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
+    compiled = _Kernel(function, targetoptions=dict(_OPTIONS))
     with contextlib.suppress(RuntimeError):  # no folder is writable, so each start compiles
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)
     return cast(Function, compiled)
 
 
-class _CompileNotice(event.Listener):
-    """Says once why the first frame is slow."""
+@contextlib.contextmanager
+def before_compiling(call: Callable[[], None]) -> Iterator[None]:
+    """While this is entered, the first kernel that is missing from the cache makes the call."""
+    _compiling.waiting.append(call)
+    try:
+        yield
+    finally:
+        with contextlib.suppress(ValueError):
+            _compiling.waiting.remove(call)
+
+
+class _Kernel(CPUDispatcher):
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        """numba would compile a callee again for each constant that it is called with."""
+        return super().get_call_template(tuple(map(types.unliteral, args)), kws)
+
+
+class _Cache(FunctionCache):
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """numba's own first imports the whole compiler and SciPy, for 50 MB and 0.3 s."""
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
+class _Compiling(event.Listener):
+    """Says once why the first frame is slow, and holds the garbage collector off meanwhile."""
 
     def __init__(self) -> None:
-        self._said = False
+        self._said, self._depth, self._collects = False, 0, False
+        self.waiting: list[Callable[[], None]] = []
 
     def on_start(self, started: event.Event) -> None:
-        if not self._said and started.data["dispatcher"].py_func.__module__.startswith("handloop."):
+        if not isinstance(compiled := started.data["dispatcher"], _Kernel):
+            return
+        while self.waiting and isinstance(compiled._cache, _Cache):
+            self.waiting.pop()()
+        if not self._depth:
+            self._collects = gc.isenabled()
+            gc.disable()
+        self._depth += 1
+        if not self._said:
             self._said = True
             logging.getLogger("handloop").warning(
                 "Compiling handloop's kernels for this CPU. It takes under a minute, once."
             )
 
     def on_end(self, ended: event.Event) -> None:
-        """Nothing to say."""
+        if isinstance(ended.data["dispatcher"], _Kernel):
+            self._depth -= 1
+            if self._collects and not self._depth:
+                gc.enable()
 
 
-event.register("numba:compile", _CompileNotice())
+_compiling = _Compiling()
+event.register("numba:compile", _compiling)

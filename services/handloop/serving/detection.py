@@ -7,6 +7,7 @@ from functools import partial
 from queue import Empty, LifoQueue
 
 import grpc
+import numpy as np
 
 from handloop.detection.detector import Detector
 from handloop.detection.forest.finder import ForestFinder
@@ -48,6 +49,13 @@ class DetectionService(DetectionServiceServicer):
         self._detectors: LifoQueue[Detector | None] = LifoQueue()
         for _ in range(usable_cores()):
             self._detectors.put(None)
+
+    def warm_up(self) -> None:
+        """Compile the proposal net for every size now, since a tracker's deadline is short."""
+        if self._settings.profile != "classic":
+            nets = Networks(self._settings.models)
+            for width, height in VIEW_SIZES:
+                nets.propose(np.zeros((height, width, 3), np.uint8))
 
     def Detect(self, request: pb.DetectRequest, context: grpc.ServicerContext) -> pb.DetectResponse:
         self._streams.warm.wait()

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import os
 import socket
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 from wsgiref.simple_server import WSGIRequestHandler
 
 import prometheus_client as prometheus
 from prometheus_client.exposition import ThreadingWSGIServer
+from prometheus_client.registry import Collector
 
 from handloop.serving.auth import Tokens
 from handloop_client.address import Address
@@ -21,7 +24,8 @@ _BUCKETS_S = (0.0002, 0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.035, 0.05, 0.1,
 class Metrics:
     def __init__(self) -> None:
         self.registry = prometheus.CollectorRegistry()
-        prometheus.ProcessCollector(registry=self.registry)
+        self.processes = _Processes()
+        self.registry.register(self.processes)
         own: dict[str, Any] = {"namespace": "handloop", "registry": self.registry}
         self.stages = prometheus.Histogram(
             "stage_seconds", "Time in each stage of a frame", ["stage"], buckets=_BUCKETS_S, **own
@@ -49,6 +53,29 @@ class Metrics:
         ):
             for value in values:
                 counter.labels(value)
+
+
+class _Processes(Collector):
+    """The usual `process_*` metrics, with CPU time and memory summed over the workers too."""
+
+    def __init__(self) -> None:
+        self.workers: Callable[[], list[int]] = list
+        self._own = prometheus.ProcessCollector(registry=None)
+
+    def collect(self) -> Iterable[prometheus.Metric]:
+        ended = os.times()  # so that a worker's death does not take its time back
+        more = {"process_cpu_seconds": ended.children_user + ended.children_system}
+        more |= {"process_resident_memory_bytes": 0, "process_virtual_memory_bytes": 0}
+        for pid in self.workers():
+            for family in prometheus.ProcessCollector(
+                pid=partial(str, pid), registry=None
+            ).collect():
+                if family.name in more:
+                    more[family.name] += family.samples[0].value
+        for family in self._own.collect():
+            own = family.samples[0]
+            family.samples[0] = own._replace(value=own.value + more.get(family.name, 0))
+            yield family
 
 
 class MetricsServer:

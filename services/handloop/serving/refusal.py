@@ -25,6 +25,12 @@ class Refusal(HandloopError):
         return self.args[1]
 
 
+class WorkerLostError(Refusal):
+    def __init__(self, *_: object) -> None:
+        """`copy` passes the arguments of a `Refusal`."""
+        super().__init__(grpc.StatusCode.UNAVAILABLE, "the session's worker has ended")
+
+
 def status_of(error: Exception) -> grpc.StatusCode | None:
     """None for an error that nobody raised on purpose."""
     if isinstance(error, Refusal):

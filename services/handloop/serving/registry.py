@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 import grpc
 
 from handloop.serving.metrics import Metrics
-from handloop.serving.refusal import Refusal
+from handloop.serving.refusal import Refusal, WorkerLostError
 from handloop.serving.shares import Shares
 from handloop.serving.store_calls import StoreCalls
 from handloop.sessions.recent import RecentSessions
@@ -190,7 +190,12 @@ class SessionRegistry:
                 self.discard(lease)
 
         with lease.syncing:
-            return lease.settled or lease.private or self._calls.attempt(write)
+            try:
+                return lease.settled or lease.private or self._calls.attempt(write)
+            except WorkerLostError:  # as if a server had died: the session goes on from the store
+                lease.end(WorkerLostError())
+                self.discard(lease)
+                return True
 
     def _lose(self, lease: Lease) -> None:
         _log.error("A session's latest state was never stored", extra=lease.session.log_fields)

@@ -19,7 +19,7 @@ from handloop.serving.survey_wire import (
 )
 from handloop.serving.upstream import Upstream
 from handloop.sessions.encoding import priors_to_message
-from handloop_client.wire_images import image_to_message
+from handloop_client.wire_images import image_to_message, pack_image
 from handloop_protos.geometry import box_to_message, points_from_message, points_to_message
 from handloop_protos.v1 import types_pb2
 from handloop_protos.v1.detection_pb2 import Sighting, SurveyRequest, Verdict
@@ -86,12 +86,15 @@ class RemoteNetworks:
         self._upstream = upstream
 
     def propose(self, view: Image) -> Proposals | None:
-        response = self._upstream.ask(lambda _: SurveyRequest(view=image_to_message(view)))
+        pack_image(view, (request := SurveyRequest()).view)
+        response = self._upstream.ask(lambda _: request)
         return None if response is None else proposals_from_message(response)
 
     def read(self, crops: Sequence[Image]) -> Floats | None:
-        response = self._upstream.ask(lambda _: SurveyRequest(crops=map(image_to_message, crops)))
-        if response is None:
+        request = SurveyRequest()
+        for crop in crops:
+            pack_image(crop, request.crops.add())
+        if (response := self._upstream.ask(lambda _: request)) is None:
             return None
         return np.frombuffer(response.readings, "<f4").reshape(len(crops), -1)
 

@@ -9,12 +9,11 @@ from contextlib import ExitStack
 from typing import Self
 
 import grpc
-import numpy as np
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from handloop.display.cache import warm_up as warm_up_display
-from handloop.flow import sparse_flow
+from handloop.imaging.cores import usable_cores
 from handloop.serving.auth import Tokens
 from handloop.serving.detection import DetectionService
 from handloop.serving.display import DisplayService
@@ -27,11 +26,12 @@ from handloop.serving.streams import KINDS, SPARE, Streams
 from handloop.serving.trackers import Trackers
 from handloop.serving.tracking import TrackingService
 from handloop.serving.watching import Watchers
+from handloop.serving.workers import Workers
 from handloop.sessions.memory_store import MemoryStore
 from handloop.sessions.redis_client import connect
 from handloop.sessions.redis_store import RedisStore
 from handloop.sessions.store import Store, StoreError, StoreRefusedError
-from handloop.tracking.tracker import Tracker
+from handloop.tracking.compiling import warm_up_flow
 from handloop_client.address import Address
 from handloop_client.connection import KEEPALIVE
 from handloop_client.credentials import read_certificates, read_key
@@ -71,10 +71,6 @@ class Server:
     def __init__(self, settings: ServerSettings) -> None:
         self.metrics, self._tokens = Metrics(), Tokens(settings.tokens)
         self._settings, self._names = settings, list[str]()
-        # Made first, so that a bad profile or model folder fails before the port is taken.
-        self._first_tracker = None
-        if settings.runs("tracking") or settings.runs("detection"):
-            self._first_tracker = Tracker(settings.profile, models=settings.models)
         self._streams = Streams(settings.max_sessions, settings.idle_s, self._tokens, self.metrics)
         threads = KINDS * (settings.max_sessions + SPARE) + _SPARE_THREADS
         self._pool = ThreadPoolExecutor(threads, "handloop-serve")
@@ -88,6 +84,8 @@ class Server:
         self._health = health.HealthServicer()
         self._closing = ExitStack()
         with self._closing:
+            # Made first, so that a bad profile or model folder fails before the port is taken.
+            self._trackers = self._make_trackers()
             self.metrics_address = self._serve_metrics(settings.metrics)
             self._closing.callback(self._stop_grpc)
             self._closing.callback(self._streams.stop)
@@ -98,23 +96,22 @@ class Server:
             self._closing = self._closing.pop_all()
 
     def warm_up(self) -> None:
-        """Compile or load every kernel. Frames that arrive sooner wait."""
-        if self._first_tracker:
-            self._first_tracker.warm_up()
-            self._first_tracker = None
+        """Compile or load every kernel. A frame that comes sooner waits for those that it needs."""
+        if self._trackers:
+            self._trackers.warm_up()
+        if self._settings.only == "detection":
+            self._detection.warm_up()
         if self._settings.runs("flow"):
-            noise = np.random.default_rng(0).integers(0, 256, (96, 96), np.uint8)
-            for regions in (None, [8, 8, 80, 80]):
-                sparse_flow(noise, noise, regions)
+            warm_up_flow()
         if self._settings.runs("display"):
             warm_up_display()
         self._streams.warm.set()
         self._set_health(health_pb2.HealthCheckResponse.SERVING)
 
     @property
-    def warm(self) -> bool:
-        """Until it is, no frame has been tracked."""
-        return self._streams.warm.is_set()
+    def untouched(self) -> bool:
+        """Whether it is still warming up, and has tracked no frame."""
+        return not (self._streams.warm.is_set() or self._streams.tracked)
 
     def stop(self) -> None:
         """Say so, store every session, and then tell the streams to go elsewhere."""
@@ -140,13 +137,31 @@ class Server:
         if self._gate.poller:
             self._gate.poller.join()
 
+    def _make_trackers(self) -> Trackers | Workers | None:
+        """Detection alone has them too, since they load and warm up all that it runs."""
+        settings, errors = self._settings, self.metrics.upstream_errors
+        if not (settings.runs("tracking") or settings.runs("detection")):
+            return None
+
+        def on_error(service: str) -> None:
+            errors.labels(service).inc()
+
+        count = settings.workers or usable_cores()
+        trackers = (
+            Trackers(settings, on_error) if count == 1 else Workers(settings, count, on_error)
+        )
+        self._closing.callback(trackers.close)
+        if isinstance(trackers, Workers):
+            self.metrics.processes.workers = trackers.pids
+        return trackers
+
     def _add_services(self) -> None:
         settings, server = self._settings, self._server
         if settings.runs("tracking"):
             add_TrackingServiceServicer_to_server(self._tracking(), server)
         if settings.runs("detection"):
-            detection = DetectionService(settings, self._streams, self.metrics)
-            add_DetectionServiceServicer_to_server(detection, server)
+            self._detection = DetectionService(settings, self._streams, self.metrics)
+            add_DetectionServiceServicer_to_server(self._detection, server)
         if settings.runs("flow"):
             add_FlowServiceServicer_to_server(FlowService(self._streams), server)
         if settings.runs("display"):
@@ -161,13 +176,16 @@ class Server:
         client = connect(settings.redis) if settings.redis else None
         tenants = self._tokens.tenant_count
         store = _checked(RedisStore(client, ttl_s)) if client else MemoryStore(ttl_s, tenants)
-        trackers = Trackers(settings, metrics)
-        self._closing.callback(trackers.close)
+        trackers = self._trackers
+        assert trackers is not None
+        self._closing.callback(trackers.close)  # also before gRPC stops, to end waiting frames
         watchers = Watchers(client, metrics)
         self._closing.callback(watchers.stop)
         registry = SessionRegistry(store, settings.max_sessions, tenants, metrics)
         self._closing.callback(registry.stop)
-        return TrackingService(trackers, registry, watchers, self._streams, self._tokens, metrics)
+        return TrackingService(
+            settings, trackers, registry, watchers, self._streams, self._tokens, metrics
+        )
 
     def _serve_metrics(self, address: str | None) -> Address | None:
         if address is None:

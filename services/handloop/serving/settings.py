@@ -11,6 +11,7 @@ from handloop_types import BadInputError
 
 SERVICES = ("tracking", "detection", "flow", "display")
 _RANGES = {
+    "workers": (0, 256),
     "max_sessions": (1, 10_000),
     "session_ttl_s": (2, 1e9),
     "idle_s": (0.1, 1e6),
@@ -28,6 +29,7 @@ class ServerSettings:
     flow: str | None = None
     profile: str = DEFAULT_PROFILE
     models: Path | None = None
+    workers: int = 1
     max_sessions: int = 64
     session_ttl_s: float = 7 * 86400
     idle_s: float = 60.0
@@ -51,6 +53,8 @@ class ServerSettings:
             if not least <= (value := getattr(self, name)) <= most:
                 option = "--" + name.replace("_", "-")
                 raise BadInputError(f"{option} must be from {least:g} to {most:g}, not {value}")
+        if self.workers != 1 and not self.runs("tracking"):
+            raise BadInputError("--workers is for tracking; the other services use every core")
         if bool(self.tls_cert) != bool(self.tls_key) or (self.tls_client_ca and not self.tls_cert):
             raise BadInputError("TLS needs both --tls-cert and --tls-key")
 

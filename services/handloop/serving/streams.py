@@ -84,10 +84,11 @@ class Streams:
 
     Attributes:
         warm: Set once the kernels are ready.
+        tracked: Whether any frame has been taken for tracking, which does not wait for that.
     """
 
     def __init__(self, limit: int, idle_s: float, tokens: Tokens, metrics: Metrics) -> None:
-        self.idle_s, self.warm = idle_s, threading.Event()
+        self.idle_s, self.warm, self.tracked = idle_s, threading.Event(), False
         self._limit, self._tokens, self._metrics = limit, tokens, metrics
         self._open: dict[str, dict[Stream[Any], str]] = defaultdict(dict)  # to their tenants
         self._lock = threading.Lock()

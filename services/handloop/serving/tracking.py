@@ -7,24 +7,26 @@ import logging
 import time
 import uuid
 from collections.abc import Iterator
+from functools import cache
 
 import grpc
 
+from handloop.detection.forest.trees import Forest
 from handloop.serving import streams
 from handloop.serving.admin import SessionAdmin
 from handloop.serving.auth import Tokens
 from handloop.serving.metrics import Metrics
 from handloop.serving.refusal import stopping
 from handloop.serving.registry import Lease, SessionRegistry
+from handloop.serving.settings import ServerSettings
 from handloop.serving.streams import Arrival, Stream, Streams, when_done
-from handloop.serving.trackers import Trackers
+from handloop.serving.trackers import SessionTracker, Trackers
 from handloop.serving.watching import Watchers, watched
+from handloop.serving.workers import Workers
 from handloop.sessions.encoding import progress_of
 from handloop.sessions.session import Session
 from handloop.sessions.store import SessionKey
-from handloop_client.wire_images import image_from_message
 from handloop_protos.limits import MAX_COUNT, WATCH_BACKLOG, check_session_id
-from handloop_protos.results import result_to_message
 from handloop_protos.v1 import tracking_pb2 as pb
 from handloop_protos.v1.tracking_pb2_grpc import TrackingServiceServicer
 from handloop_protos.v1.types_pb2 import FrameResult
@@ -38,16 +40,20 @@ _log = logging.getLogger(__name__)
 class TrackingService(SessionAdmin, TrackingServiceServicer):
     def __init__(
         self,
-        trackers: Trackers,
+        settings: ServerSettings,
+        trackers: Trackers | Workers,
         registry: SessionRegistry,
         watchers: Watchers,
         open_streams: Streams,
         tokens: Tokens,
         metrics: Metrics,
     ) -> None:
-        super().__init__(registry, tokens, trackers.forest)
-        self._trackers, self._watchers = trackers, watchers
+        super().__init__(registry, tokens, Forest.load(settings.models))
+        self._profile, self._trackers, self._watchers = settings.profile, trackers, watchers
         self._streams, self._metrics = open_streams, metrics
+        # Looking a label up takes longer than counting.
+        self._frames, self._stages = cache(metrics.frames.labels), cache(metrics.stages.labels)
+        self._latency = metrics.latency.labels("tracking")
 
     def Track(
         self, request_iterator: Iterator[pb.TrackRequest], context: grpc.ServicerContext
@@ -59,17 +65,17 @@ class TrackingService(SessionAdmin, TrackingServiceServicer):
             raise BadInputError("a stream must start with `open`")
         opening = first.item.open
         outputs = opening.outputs if opening.HasField("outputs") else _USUAL_OUTPUTS
-        lease = self._open(opening, stream, context)
+        lease, tracker = self._open(opening, stream, context)
         opened = pb.SessionOpened(
             resumed=lease.session.resumed,
-            profile=self._trackers.profile,
-            models=self._trackers.fingerprint(),
+            profile=self._profile,
+            models=tracker.models,
             progress=pb.Progress(**vars(lease.session.progress())),
         )
         yield pb.TrackResponse(opened=opened)
-        self._streams.warm.wait()
         while arrival := stream.next(self._streams.idle_s):
-            response = self._answer(arrival, lease, outputs)
+            self._streams.tracked = True
+            response = self._answer(arrival, lease, tracker, outputs)
             if lease.closed:  # its state has been handed on, perhaps without this frame
                 raise copy.copy(stream.mailbox.error) or stopping()
             yield response
@@ -93,7 +99,7 @@ class TrackingService(SessionAdmin, TrackingServiceServicer):
         opening: pb.OpenSession,
         stream: Stream[pb.TrackRequest],
         context: grpc.ServicerContext,
-    ) -> Lease:
+    ) -> tuple[Lease, SessionTracker]:
         if opening.session_id:
             check_session_id(opening.session_id)
         seen = progress_of(opening.seen)
@@ -109,17 +115,21 @@ class TrackingService(SessionAdmin, TrackingServiceServicer):
         self._registry.acquire(lease)
         when_done(context, lambda: self._registry.release(lease))
         _log.info("Session opened", extra=session.log_fields | {"resumed": session.resumed})
-        return lease
+        return lease, tracker
 
     def _answer(
-        self, arrival: Arrival[pb.TrackRequest], lease: Lease, outputs: pb.Outputs
+        self,
+        arrival: Arrival[pb.TrackRequest],
+        lease: Lease,
+        tracker: SessionTracker,
+        outputs: pb.Outputs,
     ) -> pb.TrackResponse:
-        frames = self._metrics.frames
-        frames.labels("dropped").inc(arrival.dropped)
+        if arrival.dropped:
+            self._frames("dropped").inc(arrival.dropped)
         try:
-            result = self._track(arrival, lease)
+            result = self._track(arrival, lease, tracker)
         except BadInputError as error:
-            frames.labels("refused").inc()
+            self._frames("refused").inc()
             return pb.TrackResponse(
                 error=pb.FrameError(message=str(error), dropped=arrival.dropped)
             )
@@ -136,21 +146,20 @@ class TrackingService(SessionAdmin, TrackingServiceServicer):
                 hand.ClearField("contour")
         if not (lease.private or lease.closed):
             self._watchers.tell(lease.session.key, result)
-        frames.labels("degraded" if result.degraded else "tracked").inc()
-        self._metrics.latency.labels("tracking").observe(time.perf_counter() - arrival.arrived_s)
+        self._frames("degraded" if result.degraded else "tracked").inc()
+        self._latency.observe(time.perf_counter() - arrival.arrived_s)
         return pb.TrackResponse(result=result)
 
-    def _track(self, arrival: Arrival[pb.TrackRequest], lease: Lease) -> FrameResult:
+    def _track(
+        self, arrival: Arrival[pb.TrackRequest], lease: Lease, tracker: SessionTracker
+    ) -> FrameResult:
         if not arrival.item.HasField("frame"):
             raise BadInputError("the session is open; send a frame")
-        frame, tracker = arrival.item.frame, lease.session.tracker
+        frame = arrival.item.frame
         if not frame.HasField("time_s"):
             raise BadInputError("the frame has no time_s")
-        started_s = time.perf_counter()
-        image = image_from_message(frame.image)
-        stages = {"queue": started_s - arrival.arrived_s, "decode": time.perf_counter() - started_s}
         with lease.session.busy:
-            result = tracker.update(image, frame.time_s)
-        for stage, seconds in (stages | tracker.stopwatch.seconds).items():
-            self._metrics.stages.labels(stage).observe(seconds)
-        return result_to_message(result)
+            result, stages = tracker.track(frame, arrival.arrived_s)
+        for stage, seconds in stages.items():
+            self._stages(stage).observe(seconds)
+        return result

@@ -10,7 +10,6 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 import grpc
-from prometheus_client import Counter
 
 from handloop.serving.refusal import Refusal
 from handloop_client.connection import Call, Connection
@@ -25,6 +24,9 @@ class Upstream:
     """A thread keeps the stream open. One counts as open when it has answered a greeting.
 
     With `wait_s`, a frame waits that long in place of the deadline, and is never left unanswered.
+
+    Attributes:
+        greeted: The answer to the latest stream's greeting, or None.
     """
 
     def __init__(
@@ -34,16 +36,21 @@ class Upstream:
         method: Any,
         greeting: object,
         deadline_s: float,
-        errors: Counter,
+        on_error: Callable[[], object],
         wait_s: float = 0.0,
     ) -> None:
-        self._service, self._deadline_s, self._errors = service, deadline_s, errors.labels(service)
+        self._service, self._deadline_s, self._on_error = service, deadline_s, on_error
         self._connection, self._method, self._greeting = connection, method, greeting
         self._line: tuple[Call, SimpleQueue[Any]] | None = None
         self._used: Call | None = None
+        self.greeted: Any = None
         self._wait_s, self._status = wait_s, grpc.StatusCode.DEADLINE_EXCEEDED
         self._tried, self._closed = threading.Event(), threading.Event()
         threading.Thread(target=self._run, name=f"handloop-{service}", daemon=False).start()
+
+    def wait_until_tried(self) -> None:
+        """For the first stream to open or fail, though not for long."""
+        self._tried.wait(GREETING_S if self._wait_s else min(self._deadline_s, GREETING_S))
 
     def ask(self, request: Callable[[bool], object]) -> Any:
         """The response, or None. `request` is told whether this is a stream's first."""
@@ -87,14 +94,14 @@ class Upstream:
         while not self._closed.is_set():
             call = Call(self._connection, self._method)
             call.send(self._greeting)
-            if call.receive(GREETING_S) is not None:
-                reported = False
+            if (greeted := call.receive(GREETING_S)) is not None:
+                self.greeted, reported = greeted, False
                 self._serve(call)
             self._status = call.code()
             self._tried.set()
             # The other end closes a stream that idles, as flow's does while there is no hand.
             if call.code() is not grpc.StatusCode.DEADLINE_EXCEEDED and not self._closed.is_set():
-                self._errors.inc()
+                self._on_error()
                 if not reported:
                     reported = True
                     _log.warning("No answer from %s: %s", self._service, call.error())

@@ -11,17 +11,29 @@ import threading
 import time
 import uuid
 from collections.abc import Callable
+from typing import Protocol
 
 from handloop.detection.forest.trees import Forest
 from handloop.sessions.encoding import CorruptRecordError, decode, encode
 from handloop.sessions.store import Saved, SessionKey, Store, Stored
-from handloop.tracking.memory import Progress
-from handloop.tracking.tracker import Tracker
+from handloop.tracking.memory import Memory, Progress
 from handloop_protos.v1.types_pb2 import LeafPriors
 
 _ON_THE_CLOCK = 10**12  # a count beyond it came from there
 
 _log = logging.getLogger(__name__)
+
+
+class Remembering(Protocol):
+    """What a session needs of a `Tracker`."""
+
+    def memory(self) -> Memory: ...
+
+    def recall(self, memory: Memory) -> None: ...
+
+    def advance(self, progress: Progress) -> None: ...
+
+    def forget(self) -> None: ...
 
 
 class Session:
@@ -35,7 +47,7 @@ class Session:
     def __init__(
         self,
         key: SessionKey,
-        tracker: Tracker,
+        tracker: Remembering,
         forest: Forest,
         seen: Progress,
         on_corrupt: Callable[[], object],

@@ -151,7 +151,8 @@ class Tracker:
         frame = Frame(image)
         spare.follower.warm_up(frame, spare._clock)
         spare.scene.context.warm_up()
-        spare._reporter.warm_up()
+        if self._profile != "classic":  # which has no landmarks, and so no poses
+            spare._reporter.warm_up()
         for track in spare.follower.tracks:
             track.state = State.OBSERVED
         for time_s in (1, 2):

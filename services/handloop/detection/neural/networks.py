@@ -35,7 +35,7 @@ class Networks:
     """Make one for each thread.
 
     Args:
-        for_video: Compile now for the sizes that a tracker's searches have.
+        for_video: Compile for the sizes that a tracker's searches have.
     """
 
     def __init__(self, models: Path | str | None, for_video: bool = True) -> None:

@@ -44,13 +44,14 @@ class ProposalNet:
     """Finds hands of about 12 to 200 pixels, and faces. Make one for each thread.
 
     Args:
-        sizes: Widths and heights to compile for. Pictures of any other size take longer.
+        sizes: Widths and heights to compile for, each when it is first met. Pictures of any other
+            size take longer.
     """
 
     def __init__(self, path: Path, sizes: Iterable[tuple[int, int]] = ()) -> None:
-        self._path = path
-        self._by_size = {(w, h): self._runner((1, h, w, 3)) for w, h in sizes}
-        self._any_size = None if self._by_size else self._runner(None)
+        self._path, self._shapes = path, [(1, height, width, 3) for width, height in sizes]
+        first = next(iter(self._shapes), None)  # now, so that a wrong file is refused at once
+        self._runners = {first: self._runner(first)}
 
     def propose(self, image_bgr: Image, min_score: float) -> Proposals:
         height, width = image_bgr.shape[:2]
@@ -58,9 +59,10 @@ class ProposalNet:
             image_bgr = cv2.copyMakeBorder(
                 image_bgr, 0, -height % STRIDE, 0, -width % STRIDE, cv2.BORDER_REPLICATE
             )
-        if (runner := self._by_size.get((width, height))) is None:
-            runner = self._any_size = self._any_size or self._runner(None)
-        return decode(runner.run(image_bgr[None])[0][0], min_score)
+        shape = (1, height, width, 3) if (1, height, width, 3) in self._shapes else None
+        if shape not in self._runners:
+            self._runners[shape] = self._runner(shape)
+        return decode(self._runners[shape].run(image_bgr[None])[0][0], min_score)
 
     def _runner(self, shape: tuple[int, ...] | None) -> Runner:
         runner = Runner(self._path, shape)

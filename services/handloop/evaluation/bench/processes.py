@@ -10,7 +10,7 @@ import subprocess
 import sys
 import time
 import urllib.request
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -52,6 +52,11 @@ class Process:
     @property
     def usage(self) -> psutil.Process:
         return psutil.Process(self.process.pid)
+
+    @property
+    def family(self) -> list[psutil.Process]:
+        """With its own workers."""
+        return [self.usage, *self.usage.children(recursive=True)]
 
     @contextlib.contextmanager
     def hung(self) -> Iterator[None]:
@@ -96,8 +101,10 @@ class Redis(Process):
 class Worker(Process):
     """`handloop serve`, which is starting until `ready` returns."""
 
-    def __init__(self, folder: Path, *options: object) -> None:
-        port = free_port()
+    def __init__(
+        self, folder: Path, *options: object, variables: Mapping[str, str] | None = None
+    ) -> None:
+        port, self._variables = free_port(), dict(variables or {})
         self.address, self.log = f"127.0.0.1:{port}", folder / f"worker-{port}.log"
         self._command = [sys.executable, "-m", "handloop", "serve", "--listen", self.address]
         self._command += ["--metrics", "127.0.0.1:0", *map(str, options)]
@@ -108,7 +115,10 @@ class Worker(Process):
         return self.ready()
 
     def ready(self) -> Self:
-        eventually(lambda: '"Ready"' in self.log.read_text() or self.process.poll(), 300)
+        return self.wait_for('"Ready"')
+
+    def wait_for(self, logged: str) -> Self:
+        eventually(lambda: logged in self.log.read_text() or self.process.poll(), 300)
         if self.process.poll() is not None:
             raise HandloopError(f"a server did not start: {self.log.read_text()[-500:]}")
         return self
@@ -132,4 +142,6 @@ class Worker(Process):
             if not name.startswith("HANDLOOP_") or name == "HANDLOOP_PRECISION"
         }
         with self.log.open("w") as log:
-            self.process = subprocess.Popen(self._command, stderr=log, env=variables)
+            self.process = subprocess.Popen(
+                self._command, stderr=log, env=variables | self._variables
+            )

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -22,6 +24,9 @@ from handloop_client.pipeline import Pending
 from handloop_client.wire_images import image_from_message, image_to_message
 
 SOAK_FRAMES, SOAK_SESSIONS, SOAK_ROUNDS = 100_000, 1000, 5
+HOLDS_P99_MS, HOLDS_DROPPED_PERCENT = 50, 1
+MOST_CAMERAS, GROWTH = 1000, 1.3
+OPENING_S = 0.04  # for each camera's session, before the filming starts
 
 
 def overhead(bench: Bench) -> Iterator[Row]:
@@ -30,45 +35,62 @@ def overhead(bench: Bench) -> Iterator[Row]:
     count = sum(map(len, clips))
     jpegs = [[image_to_message(image, JPEG_QUALITY) for image in clip] for clip in clips]
     decoded = [[image_from_message(jpeg) for jpeg in clip] for clip in jpegs]
-    encode_ms = _each_ms(partial(image_to_message, jpeg_quality=JPEG_QUALITY), clips)
-    decode_ms = _each_ms(image_from_message, jpegs)
-    for split in (False, True):
-        with _deployment(bench, split) as (address, processes), Client(address) as client:
+    for name in ("one process", "split", *["workers"] * (bench.workers != 1)):
+        with _deployment(bench, name) as (address, processes), Client(address) as client:
             _play(client, clips[:1])
             rounds = []
             for _ in range(3):  # by turns, since a machine's speed drifts
                 library_ms = float(time_clips(bench, decoded)["cpu_ms"])
+                encode_ms = _each_ms(partial(image_to_message, jpeg_quality=JPEG_QUALITY), clips)
+                decode_ms = _each_ms(image_from_message, jpegs)
                 before = _cpu_s(processes), time.process_time()
                 _play(client, clips)
                 spent = np.subtract((_cpu_s(processes), time.process_time()), before) * 1e3 / count
-                rounds.append([library_ms, spent[0], spent[0] - library_ms, spent[1] - encode_ms])
-        library_ms, servers_ms, added_ms, sdk_ms = np.median(rounds, axis=0).tolist()
-        row: Row = {"deployment": "split" if split else "one process", "library_ms": library_ms}
-        row |= {"servers_ms": servers_ms, "added_ms": added_ms, "of_it_decoding_ms": decode_ms}
-        yield row | {"encoding_ms": encode_ms, "sdk_beyond_it_ms": sdk_ms}
+                added = spent - [library_ms + decode_ms, encode_ms]
+                rounds.append([library_ms, spent[0], decode_ms, added[0], encode_ms, added[1]])
+        names = "library", "servers", "decoding", "added_beyond_it", "encoding", "sdk_beyond_it"
+        medians = zip(names, np.median(rounds, axis=0).tolist(), strict=True)
+        row: Row = {"deployment": name}
+        yield row | {f"{what}_ms": ms for what, ms in medians}
+
+
+def first(bench: Bench) -> Iterator[Row]:
+    """From starting a server with no kernel compiled to a camera's first result and first hand."""
+    clip = bench.clips()[0]
+    cache = {"NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=bench.folder)}
+    started_s, row = time.perf_counter(), dict[str, Any]()
+    with (
+        Worker(bench.folder, *bench.options, variables=cache) as server,
+        Client(server.address, connect_timeout_s=120) as client,
+    ):
+        server.wait_for("Listening")
+        with client.session(jpeg_quality=JPEG_QUALITY) as session:
+            for index, image in enumerate(clip):
+                hands = session.update(image, index / FPS).hands
+                row.setdefault("result_s", time.perf_counter() - started_s)
+                if hands:
+                    row["hand_s"] = time.perf_counter() - started_s
+                    break
+        server.ready()
+        yield row | {"all_compiled_s": time.perf_counter() - started_s}
 
 
 def load(bench: Bench) -> Iterator[Row]:
-    """Live cameras at 30 frames a second, shared among all-in-one servers. This process films."""
-    clips, options = bench.clips(), [*bench.options, f"--max-sessions={max(bench.cameras)}"]
-    with ExitStack() as stack:
-        workers = [
-            stack.enter_context(Worker(bench.folder, *options)) for _ in range(bench.workers)
-        ]
-        addresses = [worker.ready().address for worker in workers]
-        for count in bench.cameras:
-            before_s, start_s = _cpu_s(workers), time.perf_counter() + 0.5
-            starts = [start_s + index / count / FPS for index in range(count)]
-            with ThreadPoolExecutor(count) as pool:
-                each = pool.map(
-                    partial(_camera, bench.seconds), cycle(addresses), starts, cycle(clips)
-                )
-                waits = np.concatenate(list(each))
-            p50, p99 = 1e3 * np.nanpercentile(waits, [50, 99])
-            row: Row = {"cameras": count, "p50_ms": p50, "p99_ms": p99}
-            row["dropped_percent"] = 100 * float(np.isnan(waits).mean())
-            row["server_cores"] = (_cpu_s(workers) - before_s) / (time.perf_counter() - start_s)
-            yield row | {"server_mb": sum(one.usage.memory_info().rss for one in workers) / 1e6}
+    """Live cameras at 30 frames a second on one server. This process films."""
+    with _filming(bench, max(bench.cameras)) as film:
+        yield from map(film, bench.cameras)
+
+
+def capacity(bench: Bench) -> Iterator[Row]:
+    """The same for more and more cameras, to find the most that hold."""
+    holding, failing = 0, MOST_CAMERAS + 1
+    with _filming(bench, MOST_CAMERAS) as film:
+        count = min(max(bench.cameras), MOST_CAMERAS)
+        while failing - holding > 1:
+            yield (row := film(count))
+            holding, failing = (count, failing) if row["holds"] == "yes" else (holding, count)
+            count = min(math.ceil(GROWTH * count), (holding + failing) // 2)
+    yield {"most_cameras": holding}
 
 
 def failover(bench: Bench) -> Iterator[Row]:
@@ -90,9 +112,10 @@ def failover(bench: Bench) -> Iterator[Row]:
 def soak(bench: Bench) -> Iterator[Row]:
     """100,000 small frames on one session, while 1,000 others come and go. It takes minutes."""
     clip, frames = bench.clips((320, 240))[0], 0
+    options = [*bench.options, f"--workers={bench.workers}", "--session-ttl-s=3"]
     with (
         Redis(bench.folder) as store,
-        Worker(bench.folder, *bench.options, f"--redis={store.url}", "--session-ttl-s=3") as worker,
+        Worker(bench.folder, *options, f"--redis={store.url}") as worker,
         Client(worker.ready().address) as client,
         client.session("long") as session,
     ):
@@ -106,18 +129,48 @@ def soak(bench: Bench) -> Iterator[Row]:
                 frames += 1
             row: Row = {"frames": frames, "abandoned": turn * SOAK_SESSIONS // SOAK_ROUNDS}
             row |= {
-                "mb": worker.usage.memory_info().rss / 1e6,
-                "threads": worker.usage.num_threads(),
+                "mb": _memory_mb(worker),
+                "threads": sum(one.num_threads() for one in worker.family),
             }
             yield row | {"redis_keys": store.client.dbsize(), "series": len(worker.samples())}
 
 
 @contextmanager
-def _deployment(bench: Bench, split: bool) -> Iterator[tuple[str, list[Process]]]:
+def _filming(bench: Bench, most: int) -> Iterator[Callable[[int], Row]]:
+    """Starts a server, and gives the function that tries it with so many cameras."""
+    clips = bench.clips()
+
+    def film(count: int) -> Row:
+        before_s, start_s = _cpu_s([server]), time.perf_counter() + OPENING_S * (10 + count)
+        own_s, starts = time.process_time(), start_s + np.arange(count) / count / FPS
+        with ThreadPoolExecutor(count) as pool:
+            each = pool.map(partial(_camera, bench.seconds, server.address), starts, cycle(clips))
+            waits = np.concatenate(list(each))
+        p50, p99 = (1e3 * np.nanpercentile(waits, [50, 99])).tolist()
+        dropped, wall_s = 100 * float(np.isnan(waits).mean()), time.perf_counter() - start_s
+        return {
+            "cameras": count,
+            "p50_ms": p50,
+            "p99_ms": p99,
+            "dropped_percent": dropped,
+            "holds": "yes" if p99 < HOLDS_P99_MS and dropped < HOLDS_DROPPED_PERCENT else "no",
+            "server_cores": (_cpu_s([server]) - before_s) / wall_s,
+            "camera_cores": (time.process_time() - own_s) / wall_s,
+            "server_mb": _memory_mb(server),
+        }
+
+    options = [*bench.options, f"--max-sessions={most}", f"--workers={bench.workers}"]
+    with Worker(bench.folder, *options) as server:
+        server.ready()
+        yield film
+
+
+@contextmanager
+def _deployment(bench: Bench, kind: str) -> Iterator[tuple[str, list[Process]]]:
     with ExitStack() as stack:
         processes: list[Process] = []
-        options = list(bench.options)
-        for name in ("detection", "flow") if split else ():
+        options = [*bench.options, *[f"--workers={bench.workers}"] * (kind == "workers")]
+        for name in ("detection", "flow") if kind == "split" else ():
             part = stack.enter_context(Worker(bench.folder, *bench.options, f"--only={name}"))
             processes.append(part.ready())
             options += ["--only=tracking", f"--{name}={part.address}"]
@@ -133,7 +186,12 @@ def _each_ms(work: Callable[[Any], object], clips: Sequence[Sequence[object]]) -
 
 
 def _cpu_s(processes: Sequence[Process]) -> float:
-    return sum(sum(process.usage.cpu_times()[:2]) for process in processes)
+    return sum(sum(one.cpu_times()[:2]) for process in processes for one in process.family)
+
+
+def _memory_mb(server: Process) -> float:
+    """Resident. A library that several of its processes share counts for each."""
+    return sum(one.memory_info().rss for one in server.family) / 1e6
 
 
 def _play(client: Client, clips: Sequence[Sequence[Image]]) -> None:
