@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import contextmanager
 
 import pytest
 
@@ -23,20 +24,27 @@ STAND_INS = [
 ]
 
 
-@pytest.fixture(scope="module")  # while Playwright runs, its event loop blocks `asyncio.run`
-def browser():
-    path = shutil.which("chromium")
-    if path is None:
-        pytest.skip("chromium is not installed")
+@contextmanager
+def chromium(*options):
     from playwright.sync_api import sync_playwright
 
     root = hasattr(os, "geteuid") and os.geteuid() == 0  # the sandbox refuses to start as root
     with (
         sync_playwright() as playwright,
         playwright.chromium.launch(
-            executable_path=path, args=OFFLINE + STAND_INS, chromium_sandbox=not root
+            executable_path=shutil.which("chromium"),
+            args=[*OFFLINE, *STAND_INS, *options],
+            chromium_sandbox=not root,
         ) as launched,
     ):
+        yield launched
+
+
+@pytest.fixture(scope="module")  # while Playwright runs, its event loop blocks `asyncio.run`
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("chromium is not installed")
+    with chromium() as launched:
         yield launched
 
 
