@@ -6,7 +6,7 @@ Chromium's stand-in webcam plays a rendered hand that moves from side to side, w
 number in a corner. The delay is the shift in time that best fits the cursor to the hand's known
 path. It counts from the browser's capture of a frame to the animation frame that is to show it. The
 drawing itself is left out, since with no GPU it would take every core. A real camera, GPU and panel
-add their own delays.
+add their own delays. A run counts only if it keeps up with 30 results and 60 drawings a second.
 """
 
 import math
@@ -15,7 +15,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-sys.path[:0] = [str(Path(__file__).parents[1] / folder) for folder in ("", "kiosk")]
+sys.path.insert(0, str(Path(__file__).parents[1]))
+sys.path.insert(0, str(Path(__file__).parents[1] / "kiosk"))
 
 import av
 import numpy as np

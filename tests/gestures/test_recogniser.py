@@ -7,6 +7,7 @@ from acting import bare, film, is_right, names, noisy_frames, play
 
 from handloop.evaluation.synthetic import POSES, Placement, Pose
 from handloop.evaluation.synthetic.acts import ACTS, make_act
+from handloop.evaluation.synthetic.exact import as_hand
 from handloop_types import GestureSettings
 
 OPEN = Placement(160, 132, 50, pose="unpinch", yaw=0.4)
@@ -43,6 +44,17 @@ def test_a_jolt_as_the_fingers_close_hardly_moves_the_click():
     events, states = play(film({0.5: OPEN, 0.7: replace(SHUT, y=137)}))
     start, end = states[0].cursors[0].position, states[-1].cursors[0].position
     assert math.dist(events[0].position, start) < 0.4 * math.dist(end, start)
+
+
+@pytest.mark.parametrize("speed", [1, 3])  # hand sizes a second
+def test_the_cursor_keeps_up_with_a_moving_hand(speed):
+    frames = [
+        (step / 30, [as_hand(1, "right", replace(OPEN, x=100 + 50 * speed * step / 30), 0, True)])
+        for step in range(16)
+    ]
+    first, *_, before, last = (state.cursors[0].position[0] for state in play(frames)[1])
+    frames_behind = 15 - (last - first) / (last - before)
+    assert 0 <= frames_behind < 0.3
 
 
 def test_fingers_that_hover_at_the_threshold_press_once():

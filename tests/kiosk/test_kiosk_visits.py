@@ -1,5 +1,6 @@
 """What a visitor does and sees. One page serves them all, as it does in a museum."""
 
+import json
 from itertools import combinations
 
 import numpy as np
@@ -14,7 +15,8 @@ from handloop.evaluation.synthetic import Placement, ScriptedHand
 from handloop.evaluation.synthetic.exact import as_hand
 from handloop.gestures.recogniser import Recogniser
 from handloop_client.kiosk.content.phrases import Phrases
-from handloop_types import Cursor, FrameResult, GestureSettings, Hand
+from handloop_client.records import frame_record
+from handloop_types import Cursor, FrameResult, Gestures, GestureSettings, Hand
 
 MARKUP = "<img src=x onerror=alert(1)>"
 GUIDE = f"""\
@@ -274,3 +276,26 @@ def test_a_whole_visit_through_the_recogniser_with_a_bystander(tab):
     assert tab.ask("kiosk.screen.pose.yaw") > 1 and Phrases.move_up not in tab.words()
     tab.play(results[5 * 2 * FPS :])
     assert (index(tab), tab.ask("kiosk.name")) == (1, "game")
+
+
+def drawn_between_results(tab, places):
+    """Where the cursor is drawn across the screen, twice for each of 30 results a second."""
+    results = [
+        FrameResult(0, 1000 + index / 30, 640, 480, (), (), Gestures((Cursor(1, (x, 0.5), False),)))
+        for index, x in enumerate(places)
+    ]
+    twice = "[0, 1].map(() => (kiosk.advance(1 / 60), kiosk.hands.shown.get(1).position[0]))"
+    script = f"JSON.parse(argument).flatMap((message) => (tell(message), {twice}))"
+    return np.array(tab.ask(script, json.dumps(list(map(frame_record, results)))))
+
+
+def test_the_drawn_cursor_glides_and_does_not_trail_the_results(tab):
+    drawn = drawn_between_results(tab, [0.2 + 0.02 * index for index in range(20)])[-10:]
+    assert np.diff(drawn) == pytest.approx(0.01, abs=0.0005)
+    assert drawn[-1] == pytest.approx(0.2 + 0.02 * 20, abs=0.005)
+
+
+@pytest.mark.parametrize("places", [[0.3] * 3 + [0.7] * 5, [0.3, 0.7] * 4], ids=["jump", "tremor"])
+def test_the_drawn_cursor_does_not_overshoot(tab, places):
+    drawn = drawn_between_results(tab, places)
+    assert drawn.min() >= 0.3 and 0.65 < drawn.max() <= 0.7

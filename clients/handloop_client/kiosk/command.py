@@ -33,6 +33,8 @@ from handloop_client.video import Video
 from handloop_protos.limits import check_session_id
 from handloop_types import BadInputError, GestureSettings
 
+_MOST_FPS = 60.0  # held to the usual 30, a frame that comes a little early would wait its turn
+
 _log = logging.getLogger("handloop")
 
 
@@ -140,8 +142,10 @@ def _feed(args: argparse.Namespace, client: Client) -> CameraFeed:
         check_session_id(args.watch)
         return WatchFeed(args.watch, client)
     check_session_id(name := args.session or "kiosk")
+    source = "browser" if args.source is None else args.source
+    camera = CameraSettings(name, source, args.mirror, fps=_MOST_FPS, gestures=gestures)
     if args.source is None:
-        return WebcamFeed(CameraSettings(name, "browser", args.mirror, gestures=gestures), client)
+        return WebcamFeed(camera, client)
     if kind_of(args.source) in ("file", "photos"):  # a camera may come later; a file will not
         Video(args.source).close()
-    return CameraFeed(CameraSettings(name, args.source, args.mirror, gestures=gestures), client)
+    return CameraFeed(camera, client)

@@ -106,7 +106,7 @@ class Actor:
         if elapsed_s > GAP_S and jump > JUMP * size:
             self._dwell.disarm()  # no aim was seen, and the track may have slipped
         # Time out of sight is not time held still.
-        self._still.update(self.pointer.point, size, min(elapsed_s, GAP_S))
+        self._still.update(self.pointer.steady, size, min(elapsed_s, GAP_S))
 
         if not self.pinch.held:
             self.zone.follow(face, shape, elapsed_s if self.engaged else math.inf)

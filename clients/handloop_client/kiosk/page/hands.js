@@ -1,6 +1,7 @@
 // What the tracker's messages mean for a screen: where the visitor's hands are, drags, zooms and presses.
 // Only a hand with a cursor is a visitor's.
 
+import { Glide } from "./glide.js";
 import { clamp, easing } from "./pen.js";
 import { Presses } from "./presses.js";
 
@@ -10,6 +11,7 @@ const DRAGGED = 0.1, ZOOMED = 0.15; // enough to show that a visitor has underst
 export class Hands {
   cursors = [];
   shown = new Map();
+  glides = new Map();
   /** False with a profile that has no fingertips. */
   canPinch = true;
   /** "live", "reconnecting", "no_camera" or "no_session", once the kiosk has said. */
@@ -45,6 +47,11 @@ export class Hands {
     else presses.release();
     for (const event of events) this.act(event);
     if (last) this.follow(last, gestures);
+    this.glides = new Map(gestures.cursors.map(({ hand_id, position }) => {
+      const glide = (last && this.glides.get(hand_id)) || new Glide(position);
+      glide.take(position, dt);
+      return [hand_id, glide];
+    }));
     const seen = hands.some(({ id, observed }) => observed && id === cursor?.hand_id);
     if (seen) presses.hold(dt, gestures.zooming || (cursor.pinching && presses.pinched !== presses.over));
     Object.assign(this, { state: "live", last: gestures, cursors: gestures.cursors, timeS: time_s });
@@ -80,13 +87,11 @@ export class Hands {
     }
   }
 
-  /** Ease what is drawn, since the panel is faster than the camera. */
   advance(dt) {
-    const share = easing(dt, 0.04);
     this.shown = new Map(this.cursors.map((cursor) => {
-      const old = this.shown.get(cursor.hand_id) ?? { ...cursor, grip: 0, trail: [] };
-      const position = old.position.map((value, axis) => value + share * (cursor.position[axis] - value));
-      const grip = old.grip + share * (cursor.pinching - old.grip);
+      const old = this.shown.get(cursor.hand_id) ?? { grip: 0, trail: [] };
+      const position = this.glides.get(cursor.hand_id).advance(dt);
+      const grip = old.grip + easing(dt, 0.04) * (cursor.pinching - old.grip);
       return [cursor.hand_id, { ...cursor, position, grip, trail: [position, ...old.trail.slice(0, 11)] }];
     }));
   }

@@ -2,8 +2,20 @@
 
 import { persist } from "./link.js";
 
-const WIDTH = 640, FPS = 30, QUALITY = 0.8;
+const WIDTH = 640, FPS = 30, QUALITY = 0.8, LONGEST_WAIT_MS = 250;
 const ADVICE = { NotAllowedError: "webcam_refused", SecurityError: "webcam_refused", NotReadableError: "webcam_busy", AbortError: "webcam_busy" };
+
+/** A hidden page is told of no frames, and nor is one whose camera has gone, so time ends the wait too. */
+function nextFrame(video) {
+  let request, timer;
+  return new Promise((resolve) => {
+    request = video.requestVideoFrameCallback(resolve);
+    timer = setTimeout(resolve, document.hidden ? 1000 / FPS : LONGEST_WAIT_MS);
+  }).then(() => {
+    video.cancelVideoFrameCallback(request);
+    clearTimeout(timer);
+  });
+}
 
 export class Webcam {
   /** The name of the phrase that says what to do, while there is no picture. */
@@ -34,11 +46,10 @@ export class Webcam {
       const context = canvas.getContext("2d", { willReadFrequently: true });
       while (this.wanted) {
         if (track.readyState !== "live") throw Error("The camera was unplugged");
-        const due = new Promise((resolve) => setTimeout(resolve, 1000 / FPS));
         context.drawImage(video, 0, 0, WIDTH, height);
         // `toBlob` waits for an idle moment, which a page that always draws may not have.
         this.link.offer(canvas.toDataURL("image/jpeg", QUALITY).split(",")[1]);
-        await due;
+        await nextFrame(video);
       }
     } finally {
       track.stop();
