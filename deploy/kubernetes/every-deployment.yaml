@@ -27,12 +27,11 @@ spec:
           resources:
             requests: {cpu: "1", memory: 1Gi}
             limits: {memory: 2Gi}
-          # Five minutes, because every new pod compiles the kernels for its CPU.
           startupProbe:
             grpc: {port: 50051}
             periodSeconds: 2
             timeoutSeconds: 2
-            failureThreshold: 150
+            failureThreshold: 60
           readinessProbe:
             grpc: {port: 50051}
             periodSeconds: 5
@@ -48,8 +47,6 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: secrets, mountPath: /run/secrets/handloop, readOnly: true}
-            - {name: kernels, mountPath: /var/cache/handloop}
             - {name: tmp, mountPath: /tmp}
       volumes:
-        - {name: kernels, emptyDir: {}}
         - {name: tmp, emptyDir: {}}

@@ -8,6 +8,7 @@ import tomllib
 import urllib.request
 from concurrent.futures import Future
 from contextlib import contextmanager, nullcontext
+from itertools import islice
 from pathlib import Path
 from queue import SimpleQueue
 from types import SimpleNamespace
@@ -20,6 +21,7 @@ from streams import PASSWORD, Camera
 from test_video import encode, noise
 
 import handloop_client
+from handloop import Detector
 from handloop.serving.server import Server
 from handloop.serving.settings import ServerSettings
 from handloop_client import Client
@@ -179,6 +181,22 @@ def test_a_file_plays_again_and_again_and_a_still_one_idles(server, tmp_path):
     assert status.source.failures == 0
 
 
+def test_a_cameras_boxes_are_in_its_own_pixels_whatever_their_number(server, wave_shots):
+    image = wave_shots[20].image
+    left, right = sorted(hand.box for hand in Detector().detect(image))
+    wider = np.pad(image, [(0, 0), (0, 160), (0, 0)], "edge")
+    with Camera() as camera, Client(str(server.address)) as client:
+        camera.image = image
+        picky = CameraSettings("picky", camera.start().url, max_side=400, ignore=(right,))
+        with running_agent(AgentSettings((picky,), str(server.address))):
+            for camera.image in image, wider:
+                scale = 400 / camera.image.shape[1]
+                with client.watch("picky") as watch:
+                    seen = (r for r in watch if r.hands and r.height == round(scale * len(image)))
+                    [hand] = next(islice(seen, 10, None)).hands
+                assert np.divide(hand.box, scale) == pytest.approx(left, abs=25)
+
+
 @pytest.mark.parametrize(("hands", "step", "passed"), [(0, 0, 4), (1, 0, 64), (0, 4, 64)])
 def test_the_rate_falls_only_in_a_still_scene_with_no_hand(hands, step, passed):
     pacer, random, verdicts = Pacer(idle_fps=2, idle_after_s=1), np.random.default_rng(0), []
@@ -222,6 +240,10 @@ def test_the_command_sends_scaled_frames_serves_metrics_and_stops_cleanly(server
         (ONE_CAMERA * 2, "two cameras are named a"),
         ('metrics = "0.0.0.0:9101"\n' + ONE_CAMERA, "public_metrics = true"),
         (ONE_CAMERA + "fps = nan", "camera[0].fps"),
+        (ONE_CAMERA + "max_hands = 0", "max_hands must be"),
+        (ONE_CAMERA + "region = [0.1, 0.1, 0.9, 0.9]", "seems to be in fractions"),
+        (ONE_CAMERA + "ignore = [0, 0, 50, 50]", "camera[0].ignore[0]"),
+        (ONE_CAMERA + "fov_deg = 0", "fov_deg must be"),
         (ONE_CAMERA + "miror = true", "did you mean `mirror`"),
         (ONE_CAMERA.replace('"a"', f'"rtsp://a:{PASSWORD}@b"'), "a URL goes in `source`"),
         ('server = "nowhere"\n' + ONE_CAMERA, "HOST:PORT"),

@@ -32,3 +32,17 @@ def test_a_kernel_is_compiled_once_for_all_constants_and_then_comes_from_the_cac
     (script := tmp_path / "kernels.py").write_text(KERNELS)
     first, second = (json.loads(python(script, NUMBA_CACHE_DIR=str(tmp_path))) for _ in range(2))
     assert (first, second) == ([9, 1, 1, True, True], [9, 0, 0, False, True])
+
+
+def test_a_cache_that_cannot_be_written_is_still_read(tmp_path):
+    """Root may write anywhere, so numba's trial of a folder is made to fail."""
+    (script := tmp_path / "kernels.py").write_text(KERNELS)
+    python(script, NUMBA_CACHE_DIR=str(cache := tmp_path / "cache"))
+    files = {path: path.read_bytes() for path in cache.rglob("*.nb?")}
+    code = f"""
+import runpy, tempfile
+tempfile.TemporaryFile = lambda **_: open("/", "w")
+assert runpy.run_path({str(script)!r}, run_name="__main__")["outer"](0.5) == 5.5
+"""
+    assert json.loads(python("-c", code, NUMBA_CACHE_DIR=str(cache))) == [9, 0, 0, False, True]
+    assert files == {path: path.read_bytes() for path in cache.rglob("*.nb?")} != {}

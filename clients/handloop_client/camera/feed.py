@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import wait
 
 from handloop_client.camera.metrics import CameraStatus, Link
-from handloop_client.camera.pacing import Newest, Pacer, shrunk
+from handloop_client.camera.pacing import Newest, Pacer, scale_for, shrunk
 from handloop_client.camera.settings import CameraSettings
 from handloop_client.client import Client
 from handloop_client.errors import DamagedVideoError, NoSuchSessionError, TakenOverError
@@ -112,14 +112,17 @@ class Feed:
         """One frame is on its way at a time, so a slow link lowers the rate and adds no queue."""
         camera, status = self._camera, self.status
         failures = status.source.failures
-        if not self._newest.wait(_POLL_S):  # a dead camera takes no place on the server
+        if (first := self._newest.wait(_POLL_S)) is None:  # a dead camera takes no place there
             return
+        scale = scale_for(first.image, camera.max_side)
         pacer = Pacer(camera.idle_fps, camera.idle_after_s)
         with self._client.session(
             camera.name,
             mirror=camera.mirror,
             jpeg_quality=camera.jpeg_quality,
             gestures=camera.gestures,
+            fov_deg=camera.fov_deg,
+            **vars(camera.selection(scale)),
         ) as session:
             due_s = 0.0
             while not self._stop.wait(due_s - time.monotonic()):
@@ -127,6 +130,9 @@ class Feed:
                     if status.source.failures > failures:
                         return  # the stream ends with the camera, so that the server knows
                     continue
+                placed = camera.region or camera.ignore
+                if placed and scale_for(frame.image, camera.max_side) != scale:
+                    return  # to open the session again, with the boxes at the new scale
                 due_s = max(due_s + 1 / camera.fps, time.monotonic())
                 image = shrunk(frame.image, camera.max_side)
                 wanted = pacer.admit(image, frame.time_s, status.hands)

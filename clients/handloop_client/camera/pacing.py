@@ -27,9 +27,11 @@ class Newest:
             self._frame = frame
             self._changed.notify()
 
-    def wait(self, timeout_s: float) -> bool:
+    def wait(self, timeout_s: float) -> TimedImage | None:
+        """The frame stays."""
         with self._changed:
-            return self._changed.wait_for(lambda: self._frame is not None, timeout_s)
+            self._changed.wait_for(lambda: self._frame is not None, timeout_s)
+            return self._frame
 
     def take(self, timeout_s: float) -> TimedImage | None:
         with self._changed:
@@ -66,9 +68,13 @@ class Pacer:
         return bool(np.count_nonzero(changed) >= _MOVING_CELLS)
 
 
+def scale_for(image: Image, max_side: int) -> float:
+    return min(1.0, max_side / max(image.shape[:2]))
+
+
 def shrunk(image: Image, max_side: int) -> Image:
     height, width = image.shape[:2]
-    if (scale := max_side / max(height, width)) >= 1:
+    if (scale := scale_for(image, max_side)) == 1:
         return image
     size = max(1, round(width * scale)), max(1, round(height * scale))
     return averaged(image, size)

@@ -12,7 +12,8 @@ from handloop_client.address import Address
 from handloop_client.sources.names import kind_of
 from handloop_client.video import STREAM_TIMEOUT_S
 from handloop_protos.limits import NAME
-from handloop_types import BadInputError, GestureSettings
+from handloop_types import BadInputError, Box, GestureSettings
+from handloop_types.selection import USUAL_FOV_DEG, Selection, checked_fov
 
 Rate = Annotated[float, Meta(ge=0.1, le=240)]
 Seconds = Annotated[float, Meta(gt=0, le=3600)]
@@ -31,6 +32,11 @@ class CameraSettings:
     timeout_s: Seconds = STREAM_TIMEOUT_S
     gestures: GestureSettings | None = None
     ca_file: Path | None = None
+    max_hands: int | None = None
+    min_score: float = 0.0
+    region: Box | None = None
+    ignore: tuple[Box, ...] = ()
+    fov_deg: float = USUAL_FOV_DEG
 
     def __post_init__(self) -> None:
         if not NAME.fullmatch(self.name):  # not quoted, since it may be a misplaced URL
@@ -39,6 +45,17 @@ class CameraSettings:
                 "a letter or digit; a URL goes in `source`"
             )
         kind_of(str(self.source))
+        checked_fov(self.fov_deg)
+        self.selection()
+
+    def selection(self, scale: float = 1.0) -> Selection:
+        """For frames that are scaled by that much. The file's boxes are in the source's pixels."""
+
+        def scaled(box: Box) -> Box:
+            return scale * box[0], scale * box[1], scale * box[2], scale * box[3]
+
+        region = scaled(self.region) if self.region else None
+        return Selection(self.max_hands, self.min_score, region, map(scaled, self.ignore))
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ COMMANDS = {
     "train": "train models on labelled photos",
     "eval": "score a run against MOT or COCO labels",
     "bench": "time the library and the servers on this machine",
-    "models": "fetch the landmark net ahead of its first use",
+    "models": "fetch the landmark net, or compile the kernels, ahead of their first use",
 }
 
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 import contextlib
 import gc
 import logging
+import os
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
 from numba.core import event, types
-from numba.core.caching import FunctionCache
+from numba.core.caching import CompileResultCacheImpl, FunctionCache, UserProvidedCacheLocator
 from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
 
@@ -54,7 +55,32 @@ class _Kernel(CPUDispatcher):
         return super().get_call_template(tuple(map(types.unliteral, args)), kws)
 
 
+class _ReadOnlyLocator(UserProvidedCacheLocator):
+    """For a NUMBA_CACHE_DIR that was filled beforehand, as the container image's is."""
+
+    def ensure_cache_path(self) -> None:
+        os.stat(self.get_cache_path())
+
+
+class _Storage(CompileResultCacheImpl):
+    _locator_classes = (
+        UserProvidedCacheLocator,
+        _ReadOnlyLocator,
+        *CompileResultCacheImpl._locator_classes,
+    )
+
+
 class _Cache(FunctionCache):
+    _impl_class = _Storage
+
+    @property
+    def writable(self) -> bool:
+        return not isinstance(self._impl.locator, _ReadOnlyLocator)
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        if self.writable:
+            super().save_overload(sig, data)
+
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         """numba's own first imports the whole compiler and SciPy, for 50 MB and 0.3 s."""
         rtsys.initialize(target_context)
@@ -72,7 +98,7 @@ class _Compiling(event.Listener):
     def on_start(self, started: event.Event) -> None:
         if not isinstance(compiled := started.data["dispatcher"], _Kernel):
             return
-        while self.waiting and isinstance(compiled._cache, _Cache):
+        while self.waiting and isinstance(compiled._cache, _Cache) and compiled._cache.writable:
             self.waiting.pop()()
         if not self._depth:
             self._collects = gc.isenabled()
