@@ -57,8 +57,8 @@ install: $(VENV)/.installed
 dev: $(VENV)/.installed-dev
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' \
-		|| { echo 'handloop needs Python 3.11 or later: try `make PYTHON=python3.12 ...`.'; exit 1; }
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15))' \
+		|| { echo 'handloop needs Python 3.15 or later: try `make PYTHON=python3.15 ...`.'; exit 1; }
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.installed: pyproject.toml clients/pyproject.toml | $(BIN)/pip

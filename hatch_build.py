@@ -3,8 +3,6 @@
 pip installs the `handloop-client` dependency as a copy, and site-packages would come first.
 """
 
-from __future__ import annotations
-
 import runpy
 from pathlib import Path
 from typing import Any

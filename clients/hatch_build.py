@@ -1,7 +1,5 @@
 """Puts three.js into the kiosk's page when the client package is built or installed."""
 
-from __future__ import annotations
-
 import runpy
 import shutil
 import tempfile

@@ -1,5 +1,5 @@
 # Build from the repository's root: docker build -f deploy/Dockerfile -t handloop .
-FROM python:3.11-slim AS base
+FROM python:3.15-slim AS base
 # The landmark net and the kernels go under /opt/handloop, so a volume must not be mounted there.
 ENV PATH=/opt/handloop/bin:$PATH \
     XDG_CACHE_HOME=/opt/handloop/cache \

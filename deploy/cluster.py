@@ -1,7 +1,5 @@
 """Run Redis and the four services of docker-compose.yml as processes on loopback, until Ctrl-C."""
 
-from __future__ import annotations
-
 import argparse
 import os
 import re

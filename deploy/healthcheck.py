@@ -1,7 +1,5 @@
 """Exit with 0 if the server at HOST:PORT says that it is serving, and with 1 if not."""
 
-from __future__ import annotations
-
 import sys
 
 import grpc

@@ -1,7 +1,5 @@
 """Write a deployment's tokens and passwords into a folder. Files that exist are kept."""
 
-from __future__ import annotations
-
 import argparse
 import secrets
 from pathlib import Path

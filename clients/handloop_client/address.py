@@ -1,7 +1,5 @@
 """HOST:PORT, for both ends of a connection."""
 
-from __future__ import annotations
-
 import ipaddress
 import re
 from dataclasses import dataclass

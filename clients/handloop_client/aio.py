@@ -1,13 +1,11 @@
 """The SDK for asyncio. It drives the same connection as `Client`, and never blocks the loop."""
 
-from __future__ import annotations
-
 import asyncio
 import functools
 from collections import deque
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Coroutine, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Concatenate, Generic, ParamSpec, Protocol, Self, TypeVar
+from typing import Any, Concatenate, Protocol, Self
 
 from handloop_client.client import CONNECT_TIMEOUT_S, TIMEOUT_S, Client
 from handloop_client.connection import Tls
@@ -17,18 +15,12 @@ from handloop_client.stills import Image
 from handloop_client.watch import Watch
 from handloop_types import FrameResult
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
-
 
 class _Closing(Protocol):
     async def close(self) -> None: ...
 
 
-Opened = TypeVar("Opened", bound=_Closing)
-
-
-class Opening(Generic[Opened]):
+class Opening[Opened: _Closing]:
     """Await it, or use it in `async with` to have it closed too."""
 
     def __init__(self, opening: Callable[[], Opened]) -> None:
@@ -140,7 +132,7 @@ class AsyncRenderer:
         self._renderer.close()
 
 
-def _awaitable(
+def _awaitable[**Arguments, Result](
     method: Callable[Concatenate[Client, Arguments], Result],
 ) -> Callable[Concatenate[AsyncClient, Arguments], Coroutine[Any, Any, Result]]:
     @functools.wraps(method)
@@ -152,7 +144,7 @@ def _awaitable(
     return call
 
 
-def _session_opener(
+def _session_opener[**Arguments](
     method: Callable[Concatenate[Client, Arguments], Session],
 ) -> Callable[Concatenate[AsyncClient, Arguments], Opening[AsyncSession]]:
     @functools.wraps(method)

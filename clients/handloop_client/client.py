@@ -1,7 +1,5 @@
 """The connection to one server, or to several that share their sessions."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Self, get_args

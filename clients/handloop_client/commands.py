@@ -1,7 +1,5 @@
 """Finds the command, runs it, and turns its failure into one line."""
 
-from __future__ import annotations
-
 import argparse
 import logging
 import os

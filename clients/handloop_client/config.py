@@ -1,21 +1,17 @@
 """TOML files, as frozen dataclasses."""
 
-from __future__ import annotations
-
 import difflib
 import os
 import re
 import tomllib
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec import inspect
 
 from handloop_client.files import check_file
 from handloop_types import BadInputError
-
-Config = TypeVar("Config")
 
 # What a word processor, a web page or Windows puts in a line, and TOML's errors do not name.
 _SLIPS = {
@@ -25,7 +21,7 @@ _SLIPS = {
 }
 
 
-def load_config(
+def load_config[Config](
     path: str | os.PathLike[str], kind: type[Config], newest_format: int | None = None
 ) -> Config:
     """Read a file into the dataclass `kind`.
@@ -63,7 +59,7 @@ def read_toml(path: Path) -> str:
     raise BadInputError(f"{path}: {fault}")
 
 
-def parse_config(
+def parse_config[Config](
     text: str, kind: type[Config], newest_format: int | None = None, folder: Path = Path()
 ) -> Config:
     """As `load_config`, for text. A `Path` counts from `folder`."""

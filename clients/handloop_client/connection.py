@@ -1,7 +1,5 @@
 """The channel to one address, and a two-way call on it."""
 
-from __future__ import annotations
-
 import json
 import threading
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Reading the files that hold tokens, certificates and keys. No message quotes their text."""
 
-from __future__ import annotations
-
 import os
 import re
 import ssl
@@ -50,7 +48,7 @@ def read_certificates(file: File) -> bytes:
     pem = _pem(file)
     try:
         ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=pem)
-    except (ssl.SSLError, ValueError):
+    except ssl.SSLError, ValueError:
         raise BadInputError(f"{file} holds no whole certificate in PEM form") from None
     return pem.encode()
 

@@ -1,7 +1,5 @@
 """Panel frames from the display service, for a client with no GPU."""
 
-from __future__ import annotations
-
 import threading
 from typing import Self
 

@@ -1,7 +1,5 @@
 """Boxes, skeletons and labels over a picture, with no need of OpenCV."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Iterable
 

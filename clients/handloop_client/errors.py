@@ -1,7 +1,5 @@
 """What can go wrong beyond a bad input."""
 
-from __future__ import annotations
-
 from grpc import StatusCode
 
 from handloop_types import BadInputError, HandloopError

@@ -1,16 +1,11 @@
 """A small queue between two threads, which either drops or pushes back, and can be ended."""
 
-from __future__ import annotations
-
 import copy
 import threading
 from collections import deque
-from typing import Generic, TypeVar
-
-Item = TypeVar("Item")
 
 
-class Mailbox(Generic[Item]):
+class Mailbox[Item]:
     """Holds at most `size` items.
 
     Attributes:

@@ -1,7 +1,5 @@
 """The command-line options with which every command reaches a server."""
 
-from __future__ import annotations
-
 import argparse
 import os
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The frames of one session that are on their way, and the stream that carries them."""
 
-from __future__ import annotations
-
 import logging
 import threading
 from collections import deque

@@ -1,7 +1,5 @@
 """Results as plain values, rounded to what is worth writing down."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any

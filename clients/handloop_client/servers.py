@@ -1,20 +1,16 @@
 """Several addresses that do the same work, tried in turn until one answers."""
 
-from __future__ import annotations
-
 import random
 import threading
 import time
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import grpc
 
 from handloop_client.connection import Connection, Tls
 from handloop_client.errors import ServerError, ServerFullError, UnavailableError, server_error
 from handloop_types import BadInputError
-
-Answer = TypeVar("Answer")
 
 FIRST_PAUSE_S, LONGEST_PAUSE_S = 0.05, 1.0
 ATTEMPT_S = 3.0  # for one address to open a stream, so that one that hangs does not use up the wait
@@ -32,7 +28,7 @@ class Servers:
         self._connections = [Connection(address.strip(), token, tls) for address in listed]
         self._next = random.randrange(len(listed))  # so that many clients spread out
 
-    def reach(
+    def reach[Answer](
         self,
         attempt: Callable[[Connection, float], Answer],
         stop: threading.Event | None = None,

@@ -1,7 +1,5 @@
 """A tracker that runs on a server."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Iterable, Iterator
 from numbers import Real

@@ -4,8 +4,6 @@ Pillow opens them, because it tells a picture's size before it allocates the pix
 cameras send, goes straight between libjpeg-turbo and numpy, in little over half of Pillow's time.
 """
 
-from __future__ import annotations
-
 import io
 import os
 from collections.abc import Sequence

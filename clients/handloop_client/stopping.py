@@ -1,7 +1,5 @@
 """Waiting for Ctrl-C or a service manager's SIGTERM, in a program with many threads."""
 
-from __future__ import annotations
-
 import signal
 import time
 from collections.abc import Callable

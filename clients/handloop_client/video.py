@@ -1,7 +1,5 @@
 """The one reader of moving pictures, wherever they come from."""
 
-from __future__ import annotations
-
 import math
 import os
 from collections.abc import Iterator

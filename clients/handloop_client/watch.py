@@ -1,7 +1,5 @@
 """Following a session that somebody else feeds."""
 
-from __future__ import annotations
-
 import contextlib
 import threading
 import weakref

@@ -1,7 +1,5 @@
 """Pictures to messages and back."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from handloop_client.stills import Image, decode_image, encode_jpeg

@@ -1,7 +1,5 @@
 """Warp tables to pages of rows and back, with no loss of precision."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Gesture events, state and settings to messages and back."""
 
-from __future__ import annotations
-
 from typing import Any, get_args
 
 from handloop_protos.v1 import tracking_pb2, types_pb2

@@ -1,7 +1,5 @@
 """Results to messages and back, with no loss of precision."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A session's choice of hands to a message and back."""
 
-from __future__ import annotations
-
 from handloop_protos.geometry import box_from_message, box_to_message
 from handloop_protos.v1 import tracking_pb2
 from handloop_types.selection import Selection

@@ -1,7 +1,5 @@
 """What each pixel of a display's panel shows."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Gesture events, and the state that they leave. Directions are as the user sees them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from numbers import Real
 from typing import Literal

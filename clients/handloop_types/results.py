@@ -1,7 +1,5 @@
 """Hands, detections and flow, in pixels of the upright input frame with the origin top left."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 

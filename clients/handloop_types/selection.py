@@ -1,7 +1,5 @@
 """Which hands a caller wants to be told about, and the lens that sees them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """How a hand looks in every drawing of it."""
 
-from __future__ import annotations
-
 import math
 
 from handloop_types.results import Detection, Hand

@@ -19,5 +19,5 @@ def joints(pose, roll_deg=0):
 
 
 def scene_of(*paths, duration_s=1.0, seed=0):
-    hands = tuple(map(ScriptedHand, ("right", "left"), paths))
+    hands = tuple(map(ScriptedHand, ("right", "left"), paths, strict=False))
     return Scene(seed, people=(Person(hands),), duration_s=duration_s)

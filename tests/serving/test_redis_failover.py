@@ -88,7 +88,7 @@ class Site(ExitStack):
             for worker in (0, 1):
                 with self.client(worker) as client:
                     client.list_sessions()
-        except (StoreError, ServerError):
+        except StoreError, ServerError:
             return False
         return True
 

@@ -1,7 +1,5 @@
 """All the cameras of one file, from start to stop."""
 
-from __future__ import annotations
-
 import argparse
 import threading
 import time

@@ -1,7 +1,5 @@
 """`handloop camera` and `handloop-client camera`."""
 
-from __future__ import annotations
-
 import argparse
 import logging
 from pathlib import Path

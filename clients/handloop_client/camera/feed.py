@@ -1,7 +1,5 @@
 """One camera on its way to one session: a thread that reads, and a thread that sends."""
 
-from __future__ import annotations
-
 import logging
 import random
 import threading

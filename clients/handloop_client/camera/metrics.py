@@ -1,7 +1,5 @@
 """What the agent tells Prometheus. The only label is a camera's name, never its source."""
 
-from __future__ import annotations
-
 import logging
 import time
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """What the agent's TOML file holds. docs/camera.md describes each key."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated

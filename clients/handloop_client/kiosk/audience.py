@@ -1,7 +1,5 @@
 """Sends every message to many WebSockets, so that a slow one holds up nobody."""
 
-from __future__ import annotations
-
 import asyncio
 import json
 from collections.abc import Iterator

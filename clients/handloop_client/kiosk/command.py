@@ -1,7 +1,5 @@
 """`handloop kiosk` and `handloop-client kiosk`."""
 
-from __future__ import annotations
-
 import argparse
 import logging
 import signal

@@ -1,7 +1,5 @@
 """The kiosk's display profile: its warp table for the page, and its saved calibration."""
 
-from __future__ import annotations
-
 import logging
 import math
 import os

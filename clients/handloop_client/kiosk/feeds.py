@@ -1,7 +1,5 @@
 """Where results come from: a camera, the page's webcam, or a session that somebody else feeds."""
 
-from __future__ import annotations
-
 import logging
 import math
 import threading

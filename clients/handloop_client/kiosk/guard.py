@@ -1,7 +1,5 @@
 """Keeps other sites out. Loopback alone does not, since any page in a browser can reach it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 

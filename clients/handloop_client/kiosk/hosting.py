@@ -1,7 +1,5 @@
 """Runs a web application on loopback, in a thread of its own."""
 
-from __future__ import annotations
-
 import asyncio
 import os
 import threading

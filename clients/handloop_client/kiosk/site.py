@@ -1,7 +1,5 @@
 """The kiosk's HTTP routes and WebSockets."""
 
-from __future__ import annotations
-
 import asyncio
 import base64
 import hashlib

@@ -4,8 +4,6 @@ Building the package runs this, so a kiosk needs no network. It imports nothing 
 because nothing is installed by then.
 """
 
-from __future__ import annotations
-
 import shutil
 import subprocess
 import sys

@@ -1,7 +1,5 @@
 """Cursors as TUIO 1.1's /tuio/2Dcur profile. A pinch is a touch, and a dwell is a tap."""
 
-from __future__ import annotations
-
 import math
 import socket
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """A decoded frame's pixels, in whatever colour space, as 8-bit BGR."""
 
-from __future__ import annotations
-
 import av
 import numpy as np
 import PIL.Image

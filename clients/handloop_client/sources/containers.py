@@ -1,7 +1,5 @@
 """The one call that has FFmpeg open something."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 import av

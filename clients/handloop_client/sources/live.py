@@ -1,7 +1,5 @@
 """Webcams and network streams, read as their frames come."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator
 from typing import Any

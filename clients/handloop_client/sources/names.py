@@ -1,7 +1,5 @@
 """What kind of source a text names, and how to print it."""
 
-from __future__ import annotations
-
 import os
 import re
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """A folder or a glob of photos, as the frames of a video."""
 
-from __future__ import annotations
-
 import glob
 from collections.abc import Iterator
 from pathlib import Path

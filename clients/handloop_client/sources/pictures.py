@@ -1,7 +1,5 @@
 """Decoded frames as a player shows them: upright, in square pixels, at their own times."""
 
-from __future__ import annotations
-
 import math
 import re
 from typing import Any

@@ -1,7 +1,5 @@
 """Frames that are there ahead of their time, handed out at their own speed."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Iterable, Iterator
 

@@ -1,7 +1,5 @@
 """What every kind of source gives."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Protocol

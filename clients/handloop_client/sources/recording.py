@@ -1,7 +1,5 @@
 """A video that has an end, read to its last good frame."""
 
-from __future__ import annotations
-
 import heapq
 import logging
 from collections.abc import Iterator

@@ -4,8 +4,6 @@ FFmpeg's scaler can do this too, but it takes seconds to start, clips the highli
 the brightness of a frame that carries HDR10's metadata.
 """
 
-from __future__ import annotations
-
 from functools import cache
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The certificates that a stream's server is held to, and why one was refused."""
 
-from __future__ import annotations
-
 import re
 import socket
 import ssl

@@ -4,8 +4,6 @@ Such a certificate seldom names the camera's address, and has often expired. FFm
 it or check nothing at all, so it speaks in the clear to a loopback port, and the TLS is done here.
 """
 
-from __future__ import annotations
-
 import asyncio
 import socket
 import threading

@@ -1,7 +1,5 @@
 """Quarter turns of video frames, by FFmpeg's filters, in a quarter of numpy's time."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 
 import av

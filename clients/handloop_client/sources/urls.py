@@ -1,7 +1,5 @@
 """Opening an RTSP or HTTP stream, with or without TLS."""
 
-from __future__ import annotations
-
 import errno
 from contextlib import ExitStack
 from urllib.parse import SplitResult, urlsplit

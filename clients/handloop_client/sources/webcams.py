@@ -1,7 +1,5 @@
 """Finding a webcam, and opening it in a mode that suits tracking."""
 
-from __future__ import annotations
-
 import logging
 import os
 import sys

@@ -1,7 +1,5 @@
 """`handloop track --out`: many sources, each with files of its own."""
 
-from __future__ import annotations
-
 import argparse
 import logging
 import os

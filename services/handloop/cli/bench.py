@@ -1,7 +1,5 @@
 """`handloop bench`."""
 
-from __future__ import annotations
-
 import argparse
 import json
 import tempfile

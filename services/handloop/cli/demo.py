@@ -1,7 +1,5 @@
 """`handloop demo`."""
 
-from __future__ import annotations
-
 import argparse
 import logging
 import tempfile

@@ -1,7 +1,5 @@
 """The rendered visitor who works the kiosk when there is no camera."""
 
-from __future__ import annotations
-
 from contextlib import closing
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """`handloop detect`."""
 
-from __future__ import annotations
-
 import argparse
 import json
 import logging

@@ -1,7 +1,5 @@
 """`handloop display`."""
 
-from __future__ import annotations
-
 import argparse
 import json
 import mimetypes

@@ -1,7 +1,5 @@
 """Options that may also be given as HANDLOOP_* variables."""
 
-from __future__ import annotations
-
 import argparse
 import os
 

@@ -1,7 +1,5 @@
 """`handloop eval`."""
 
-from __future__ import annotations
-
 import argparse
 import json
 from pathlib import Path

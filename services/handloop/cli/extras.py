@@ -1,7 +1,5 @@
 """The parts of the install that only some commands need."""
 
-from __future__ import annotations
-
 from importlib.util import find_spec
 
 from handloop_types import HandloopError

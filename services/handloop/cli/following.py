@@ -1,7 +1,5 @@
 """One source on its way from frames to results to files."""
 
-from __future__ import annotations
-
 import argparse
 import logging
 import sys

@@ -1,7 +1,5 @@
 """`handloop`: its own commands, and those of the client package."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from handloop_client.commands import CLIENT_COMMANDS, FAILED, Command, report, run_program

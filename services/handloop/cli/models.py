@@ -1,7 +1,5 @@
 """`handloop models`."""
 
-from __future__ import annotations
-
 import argparse
 from pathlib import Path
 

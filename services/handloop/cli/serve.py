@@ -1,7 +1,5 @@
 """`handloop serve`."""
 
-from __future__ import annotations
-
 import argparse
 import dataclasses
 import gc

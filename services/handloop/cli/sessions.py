@@ -1,7 +1,5 @@
 """`handloop sessions`."""
 
-from __future__ import annotations
-
 import argparse
 import dataclasses
 import json

@@ -1,7 +1,5 @@
 """`handloop track`."""
 
-from __future__ import annotations
-
 import argparse
 import signal
 from pathlib import Path

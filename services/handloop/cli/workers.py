@@ -1,7 +1,5 @@
 """Jobs shared among processes, so that even a crash in a decoder costs only its own file."""
 
-from __future__ import annotations
-
 import multiprocessing
 import signal
 from collections import deque
@@ -9,21 +7,19 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
-from typing import TypeVar
 
 from handloop.imaging.threads import use_one_thread
 from handloop.output.interrupts import handled, uninterrupted
 from handloop_types import HandloopError
 
-Job = TypeVar("Job")
-Work = Callable[[Job, Callable[[], None]], str]
+type Work[Job] = Callable[[Job, Callable[[], None]], str]
 """Takes a job and a function to call at each step, and returns a summary."""
 News = str | Exception | None
 """A job's summary, its failure, or None for one more step."""
 
 
 @contextmanager
-def working(
+def working[Job](
     work: Work[Job], jobs: Iterable[Job], count: int
 ) -> Iterator[Iterator[tuple[Job, News]]]:
     """News from `count` processes. Leaving early stops each at its next step, and waits for it."""
@@ -54,7 +50,7 @@ def working(
                 assert isinstance(pipe, Connection)
                 try:
                     item = pipe.recv()
-                except (EOFError, ConnectionError):
+                except EOFError, ConnectionError:
                     processes[pipe].join()
                     status = processes[pipe].exitcode
                     pipe.close()
@@ -75,7 +71,7 @@ def working(
                 process.join()
 
 
-def _serve(work: Work[Job], pipe: Connection) -> None:
+def _serve[Job](work: Work[Job], pipe: Connection) -> None:
     """The closing of the pipe is the order to stop, so a killed parent leaves no worker behind."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.default_int_handler)

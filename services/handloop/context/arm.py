@@ -1,7 +1,5 @@
 """How likely each direction of the forearm is, given context, skin and the hand's own axis."""
 
-from __future__ import annotations
-
 import cmath
 import math
 

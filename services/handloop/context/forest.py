@@ -1,7 +1,5 @@
 """An online random forest that forgets (after Saffari et al., 2009), in bounded memory."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from handloop.imaging.arrays import Flags, Floats, Ints

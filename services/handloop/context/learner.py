@@ -1,7 +1,5 @@
 """A session's knowledge of context, and what each of its hands remembers of its own."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

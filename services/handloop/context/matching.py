@@ -1,7 +1,5 @@
 """From a context map to a measurement of the hand, by normalised cross-correlation."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """A coarse grid of patches round a hand, and what describes each."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import cv2

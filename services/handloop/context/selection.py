@@ -1,7 +1,5 @@
 """Pick examples of context and of background, with no labels but the hand's own movement."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import cv2

@@ -1,7 +1,5 @@
 """Find the hands in a still image."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from handloop.detection.forest.finder import ForestFinder

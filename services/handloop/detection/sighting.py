@@ -1,7 +1,5 @@
 """What either detector says it has seen."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

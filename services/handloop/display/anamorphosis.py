@@ -10,8 +10,6 @@ That is a quartic in the tangent of half the azimuth, with one root between the 
 the pixel's at which both lie outside the plane.
 """
 
-from __future__ import annotations
-
 import math
 
 from handloop.display.rays import Owners

@@ -1,10 +1,8 @@
 """The tables and renderers that were used last, within a fixed amount of memory."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from cachetools import LRUCache
@@ -17,8 +15,6 @@ from handloop_types import WarpTable
 
 MAX_BYTES = 512 * 2**20  # the largest panel's table and one renderer for it
 _LEAST_BYTES = 2**20  # charged for an entry, so that tiny ones cannot pile up
-
-Entry = TypeVar("Entry", WarpTable, Renderer)
 
 
 class WarpCache:
@@ -38,7 +34,9 @@ class WarpCache:
         key = profile, width, height
         return self._get(key, lambda: Renderer(self.table(profile), width, height)).render(content)
 
-    def _get(self, key: Hashable, build: Callable[[], Entry]) -> Entry:
+    def _get[Entry: (WarpTable, Renderer)](
+        self, key: Hashable, build: Callable[[], Entry]
+    ) -> Entry:
         if (entry := self._find(key)) is None:
             with self._building:
                 entry = self._find(key) or build()

@@ -4,8 +4,6 @@ Each viewer's picture is centred on the axis and square to their line of sight. 
 of the panel that points more nearly at them than at anyone else.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import astuple
 

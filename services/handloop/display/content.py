@@ -1,7 +1,5 @@
 """Content of the right shape: the calibration pattern, or any picture between black bars."""
 
-from __future__ import annotations
-
 import cv2
 import numpy as np
 import PIL.Image

@@ -1,7 +1,5 @@
 """Displays that only flip the picture: a monitor, a plate, and a plate behind a lens."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import astuple
 

@@ -1,7 +1,5 @@
 """How much light a clear sheet reflects, and what a thin lens does with it."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What a viewer sees of a panel frame, traced from the eye without the warp table."""
 
-from __future__ import annotations
-
 import cv2
 import numpy as np
 

@@ -4,8 +4,6 @@ Lengths are millimetres. x runs along the panel's rows, y down its columns and z
 from the cone's axis or else from the panel's centre.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from functools import cache

@@ -1,7 +1,5 @@
 """What every kind of display has in common: light that goes from the panel to an eye."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import Protocol

@@ -6,8 +6,6 @@ the compiler can vectorise. Pixels are taken in tiles, because a whole row of a 
 through more of the content than the cache holds.
 """
 
-from __future__ import annotations
-
 import math
 
 import cv2

@@ -1,7 +1,5 @@
 """The figures by which to judge a design before building it."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A profile's warp table: what each pixel shows, how brightly and how finely."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from handloop.display.cone import ConeLayout

@@ -1,7 +1,5 @@
 """The one reader of COCO files, for training and for scoring."""
 
-from __future__ import annotations
-
 import logging
 import re
 from dataclasses import dataclass, field

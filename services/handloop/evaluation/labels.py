@@ -1,7 +1,5 @@
 """A run's boxes beside the labels for them, picture by picture."""
 
-from __future__ import annotations
-
 import logging
 import unicodedata
 from collections import defaultdict

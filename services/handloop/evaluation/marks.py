@@ -1,7 +1,5 @@
 """A labelled box, and the values that every kind of label file spells."""
 
-from __future__ import annotations
-
 import json
 import math
 import unicodedata
@@ -76,7 +74,7 @@ def number(value: Any) -> float:
     try:
         if math.isfinite(found := float(value)) and not isinstance(value, bool):
             return found
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         pass
     raise ValueError(f"{value!r:.60} is not a number such as 12.5")
 

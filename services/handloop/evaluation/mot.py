@@ -1,7 +1,5 @@
 """The reader of MOTChallenge text."""
 
-from __future__ import annotations
-
 import csv
 import re
 from collections import defaultdict

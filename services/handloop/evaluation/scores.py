@@ -1,7 +1,5 @@
 """A run against its labels: precision and recall by pycocotools, identities by motmetrics."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Sequence
 from contextlib import redirect_stdout

@@ -1,7 +1,5 @@
 """Clusters of corners: a minimum spanning tree, cut at its long edges (thesis eq. 3.4)."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """FAST corners, spread evenly by a threshold that adapts block by block (thesis 3.1)."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

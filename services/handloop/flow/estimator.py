@@ -1,7 +1,5 @@
 """The steps of sparse flow, put together for a pair of pictures or a stream."""
 
-from __future__ import annotations
-
 import math
 from typing import Protocol
 

@@ -1,7 +1,5 @@
 """Pick the corners in an object's box that most likely lie on the object."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

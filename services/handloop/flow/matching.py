@@ -4,8 +4,6 @@ A descriptor is 3x3 cells of 6x6 pixels, each a histogram of 16 codes. Cells are
 every second pixel, so a descriptor anywhere on that lattice is nine look-ups.
 """
 
-from __future__ import annotations
-
 import itertools
 import math
 from typing import Any

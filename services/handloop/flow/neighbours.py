@@ -1,7 +1,5 @@
 """Natural neighbours of scattered points, and how much each counts (thesis 3.2, fig. 3.4)."""
 
-from __future__ import annotations
-
 import cv2
 import numpy as np
 

@@ -1,7 +1,5 @@
 """Pull each match towards its neighbours' weighted median (thesis eq. 3.3 and 3.5-3.7)."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from handloop.flow.matching import Matcher

@@ -1,7 +1,5 @@
 """Refine whole-pixel matches by aligning small patches, whatever their gain and offset."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

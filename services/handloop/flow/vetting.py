@@ -1,7 +1,5 @@
 """Drop the vectors that nothing bears out: corners get hidden, or leave the picture."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

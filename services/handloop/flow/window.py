@@ -1,7 +1,5 @@
 """The smoothed grey pixels of one part of a frame: all that flow ever reads."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from handloop.imaging.arrays import Image

@@ -1,7 +1,5 @@
 """One hand through time, and what it is doing, whether or not it holds the pointer."""
 
-from __future__ import annotations
-
 import math
 
 from handloop.gestures.dwell import CALM_S, PAUSE_S, Dwell, Stillness

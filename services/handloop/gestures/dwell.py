@@ -4,8 +4,6 @@ A hand that comes in and rests is still too. So only a stop that follows an aim 
 has paused somewhere, and then moved on purpose.
 """
 
-from __future__ import annotations
-
 STILL = 0.2  # hand sizes that a held hand may stray
 PAUSE_S = 0.2  # within that, to have stopped
 CALM_S = 0.4  # within that, for the next move to be an aim

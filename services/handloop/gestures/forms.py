@@ -5,8 +5,6 @@ wrist, and often slowly. They steer with the palm or a finger towards the screen
 So speed decides only where the hand's shape is unknown.
 """
 
-from __future__ import annotations
-
 from handloop.gestures.stroke import Stroke
 from handloop_types import Direction
 

@@ -1,7 +1,5 @@
 """Whether a hand is moving something, or going back to take hold of it again."""
 
-from __future__ import annotations
-
 import math
 
 from handloop.gestures.shape import Shape

@@ -1,7 +1,5 @@
 """Whether one hand is pinching: two thresholds, and a short wait at each."""
 
-from __future__ import annotations
-
 from handloop.gestures.shape import Shape
 
 PRESS_S = 0.05  # longer than one misread frame lasts

@@ -1,7 +1,5 @@
 """A point that follows the palm, and holds still against tremor and closing fingers."""
 
-from __future__ import annotations
-
 import math
 
 from handloop.gestures.shape import Shape

@@ -1,7 +1,5 @@
 """When each hand takes up a pose, and when it leaves it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """A frame's hands in, its events and the state of the gestures out."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any
 

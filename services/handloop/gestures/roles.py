@@ -1,7 +1,5 @@
 """Which hand holds the pointer, and which may join it in a zoom."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 
 from handloop.gestures.actor import Actor

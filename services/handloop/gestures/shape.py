@@ -1,7 +1,5 @@
 """What gestures need to know of one hand in one frame."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

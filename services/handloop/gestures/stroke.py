@@ -1,7 +1,5 @@
 """A hand's path, cut into strokes wherever it stops or turns."""
 
-from __future__ import annotations
-
 from collections import deque
 from dataclasses import dataclass
 

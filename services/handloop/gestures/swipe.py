@@ -1,7 +1,5 @@
 """Which strokes are meant as swipes, and which only wind up for one or return from one."""
 
-from __future__ import annotations
-
 import math
 
 from handloop.gestures.forms import swipe_direction

@@ -3,8 +3,6 @@
 Points are complex numbers, x + yj in pixels: they add, scale and turn at the cost of plain floats.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from handloop_types import Direction

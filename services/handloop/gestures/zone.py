@@ -1,7 +1,5 @@
 """The part of the picture that maps to the screen: a given one, or one by a person's shoulder."""
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

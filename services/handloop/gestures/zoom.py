@@ -1,7 +1,5 @@
 """The stretch and turn of the line between two pinching hands."""
 
-from __future__ import annotations
-
 import cmath
 
 from handloop.gestures.actor import Actor

@@ -1,7 +1,5 @@
 """Arithmetic on boxes: arrays whose last axis is x0, y0, x1, y1."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Colours in 32 x 32 x 32 cells, so that anything that depends on colour is one look-up."""
 
-from __future__ import annotations
-
 from functools import cache
 
 import cv2

@@ -1,20 +1,16 @@
 """The one way in which hot loops are compiled."""
 
-from __future__ import annotations
-
 import contextlib
 import gc
 import logging
 import os
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from numba.core import event, types
 from numba.core.caching import CompileResultCacheImpl, FunctionCache, UserProvidedCacheLocator
 from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {
     "nopython": True,
@@ -26,7 +22,7 @@ _OPTIONS = {
 }
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function on its first call, and keep the result on disk.
 
     numba's cache does not notice a change to a callee in another file, so a kernel calls only

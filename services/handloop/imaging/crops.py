@@ -1,7 +1,5 @@
 """Square crops at any scale and angle, and the way back from their pixels to the picture's."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

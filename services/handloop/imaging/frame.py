@@ -1,7 +1,5 @@
 """One input picture, checked, and what is derived from it at working size."""
 
-from __future__ import annotations
-
 import math
 from functools import cached_property
 

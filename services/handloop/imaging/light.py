@@ -1,7 +1,5 @@
 """Undo a dark exposure and a coloured light, so that no later stage needs thresholds for them."""
 
-from __future__ import annotations
-
 import cv2
 import numpy as np
 

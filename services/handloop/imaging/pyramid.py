@@ -1,7 +1,5 @@
 """A picture at every octave, laid end to end so that one kernel can read any level."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 import cv2

@@ -1,7 +1,5 @@
 """The static skin model: Bayes' rule on two colour histograms (thesis eq. 3.27, ch. 4)."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """Centre-symmetric local binary patterns (CS-LBP; thesis eq. 3.1)."""
 
-from __future__ import annotations
-
 import cv2
 import numpy as np
 

@@ -1,7 +1,5 @@
 """Get the pretrained landmark net from its makers' wheel, through the user's package index."""
 
-from __future__ import annotations
-
 import hashlib
 import logging
 import re

@@ -1,7 +1,5 @@
 """Model files: named arrays in `.npz`, with a format version and no pickle."""
 
-from __future__ import annotations
-
 import dataclasses
 import functools
 import hashlib

@@ -1,7 +1,5 @@
 """A run as numpy arrays with a row for each frame, for models that learn from hands."""
 
-from __future__ import annotations
-
 import io
 import math
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """Detections as a COCO data set, which labelling tools and `handloop train` read."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Where results may be written, and opening those places."""
 
-from __future__ import annotations
-
 import io
 import mimetypes
 import sys

@@ -1,7 +1,5 @@
 """Hands drawn over their frame: box, label, trail, contour, landmarks, arm and context."""
 
-from __future__ import annotations
-
 import math
 from collections import deque
 from itertools import pairwise

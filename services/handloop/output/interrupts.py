@@ -1,7 +1,5 @@
 """Keeping Ctrl-C from landing in the middle of a write."""
 
-from __future__ import annotations
-
 import signal
 import threading
 from collections.abc import Callable, Iterator

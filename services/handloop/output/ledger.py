@@ -1,7 +1,5 @@
 """Which files handloop wrote. Only those, unchanged since, are replaced without a copy."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import logging
@@ -58,7 +56,7 @@ class Ledger:
     def read(self) -> dict[str, Any]:
         try:
             return dict(json.loads(self.path.read_bytes()))
-        except (OSError, ValueError, TypeError):
+        except OSError, ValueError, TypeError:
             return {}
 
     def update(self, **fields: object) -> None:

@@ -1,7 +1,5 @@
 """Video that browsers play: H.264, 4:2:0, with the index first."""
 
-from __future__ import annotations
-
 import logging
 import shutil
 import uuid

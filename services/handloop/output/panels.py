@@ -1,7 +1,5 @@
 """The tracker's cues, as four labelled panels beside the annotated picture."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 import cv2

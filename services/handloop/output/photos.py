@@ -1,7 +1,5 @@
 """Annotated copies of photos: their names, and their bytes."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Sequence
 from itertools import chain, count

@@ -1,7 +1,5 @@
 """A live view of the annotated frames, in a browser on this machine."""
 
-from __future__ import annotations
-
 import asyncio
 import secrets
 import sys

@@ -1,7 +1,5 @@
 """A folder of results for many sources: which name each has there, and whether it is finished."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import logging

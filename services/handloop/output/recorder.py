@@ -1,7 +1,5 @@
 """Every output of one tracking run."""
 
-from __future__ import annotations
-
 import sys
 from contextlib import ExitStack
 from dataclasses import dataclass

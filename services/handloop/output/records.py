@@ -1,7 +1,5 @@
 """The records that result files hold. A frame's is the SDK's own."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Tracks as text, written a frame at a time."""
 
-from __future__ import annotations
-
 import csv
 import json
 from typing import TextIO

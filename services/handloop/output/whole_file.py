@@ -1,7 +1,5 @@
 """A file that a full disk cannot leave with half a line or half a frame."""
 
-from __future__ import annotations
-
 import io
 import os
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """A small perceptron that names the pose of 21 world landmarks."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from functools import cached_property

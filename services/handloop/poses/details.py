@@ -1,7 +1,5 @@
 """The fields of `HandDetails`, for a hand in a photo and for one that is followed."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from handloop.imaging.arrays import Floats

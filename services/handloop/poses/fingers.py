@@ -1,7 +1,5 @@
 """Which fingers are stretched out, and how nearly thumb and index finger touch."""
 
-from __future__ import annotations
-
 import math
 
 from handloop.imaging.arrays import Floats
@@ -26,7 +24,9 @@ def read_fingers(
     """
     thumb, beside, index, middle, ring, little, gap = measure(points)
     # The depths make a fist look open when its knuckles face the camera. The metres do not.
-    index, middle, ring, little = map(min, (index, middle, ring, little), measure(world)[2:6])
+    index, middle, ring, little = map(
+        min, (index, middle, ring, little), measure(world)[2:6], strict=True
+    )
     slack = [0.0] * 5 if before is None else [SLACK if out else -SLACK for out in before]
     four = (
         index + slack[1] > STRAIGHT,

@@ -1,7 +1,5 @@
 """One hand's pose over time. It must be held to start, and clearly left to end."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 

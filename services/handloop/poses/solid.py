@@ -1,7 +1,5 @@
 """A hand in 3D: what the landmark net last read, brought to where the landmarks are now."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Listing, inspecting, resetting and deleting a caller's own sessions."""
 
-from __future__ import annotations
-
 import grpc
 
 from handloop.detection.forest.trees import Forest

@@ -1,7 +1,5 @@
 """Who is calling."""
 
-from __future__ import annotations
-
 import hashlib
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """The detection service."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 from queue import Empty, LifoQueue

@@ -1,7 +1,5 @@
 """The display service."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import grpc

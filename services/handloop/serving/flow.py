@@ -1,7 +1,5 @@
 """The flow service."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import grpc

@@ -1,7 +1,5 @@
 """What every call passes through: its token and share are checked, and its failure named."""
 
-from __future__ import annotations
-
 import logging
 import threading
 from collections import Counter

@@ -1,7 +1,5 @@
 """What a server tells Prometheus. No label takes its value from a client."""
 
-from __future__ import annotations
-
 import os
 import socket
 import threading

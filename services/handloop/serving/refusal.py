@@ -1,7 +1,5 @@
 """Ending a call with a status."""
 
-from __future__ import annotations
-
 import grpc
 
 from handloop.sessions.encoding import CorruptRecordError, LaterFormatError

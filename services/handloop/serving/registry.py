@@ -1,7 +1,5 @@
 """The sessions that this worker holds, and the thread that writes them to the store."""
 
-from __future__ import annotations
-
 import logging
 import threading
 import time

@@ -1,7 +1,5 @@
 """Detection and flow as a tracker sees them when they run on other servers."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """One process that runs some or all of the services, with health, reflection and metrics."""
 
-from __future__ import annotations
-
 import dataclasses
 import logging
 from concurrent.futures import ThreadPoolExecutor

@@ -1,7 +1,5 @@
 """What a server is started with. Each field is an option of `handloop serve`."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Dividing a limited number of places among tenants."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Calling a store that may be down, or may refuse, without waiting for it again and again."""
 
-from __future__ import annotations
-
 import logging
 import threading
 import time

@@ -1,14 +1,12 @@
 """A server's open streams: limited in number, never waited on for ever, and ended together."""
 
-from __future__ import annotations
-
 import contextlib
 import threading
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import grpc
 
@@ -18,9 +16,6 @@ from handloop.serving.refusal import Refusal, stopping
 from handloop.serving.shares import Shares
 from handloop_client.mailbox import Mailbox
 
-Item = TypeVar("Item")
-Response = TypeVar("Response")
-
 KINDS = 5  # of stream: Track, Watch, Survey, Flow and Render
 SPARE = 8  # streams of each kind beyond the limit, for those that are about to replace another
 OPEN_WITHIN_S = 10.0
@@ -28,7 +23,7 @@ _CANCEL_AFTER_S = 1.0
 
 
 @dataclass(frozen=True)
-class Arrival(Generic[Item]):
+class Arrival[Item]:
     item: Item
     arrived_s: float
     """On `time.perf_counter`."""
@@ -36,7 +31,7 @@ class Arrival(Generic[Item]):
     """Just before it."""
 
 
-class Stream(Generic[Item]):
+class Stream[Item]:
     """What one call's handler waits on."""
 
     def __init__(self, context: grpc.ServicerContext, size: int, drops: bool) -> None:
@@ -116,7 +111,7 @@ class Streams:
         when_done(context, closed)
         return stream
 
-    def answer(
+    def answer[Item, Response](
         self,
         method: str,
         service: str,

@@ -1,7 +1,5 @@
 """A tracker's questions to detection, and the answers, as messages with no loss."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

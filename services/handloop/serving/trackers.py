@@ -1,7 +1,5 @@
 """Making each session's tracker, with detection and flow here or on other servers."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext

@@ -1,7 +1,5 @@
 """The `Track` and `Watch` streams."""
 
-from __future__ import annotations
-
 import copy
 import logging
 import time

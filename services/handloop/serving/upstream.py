@@ -1,7 +1,5 @@
 """One session's stream to detection or flow. A frame never waits for it beyond a deadline."""
 
-from __future__ import annotations
-
 import logging
 import threading
 import time

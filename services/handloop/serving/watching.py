@@ -1,7 +1,5 @@
 """Getting a session's results to its watchers: directly, and through Redis to other workers."""
 
-from __future__ import annotations
-
 import contextlib
 import threading
 import time
@@ -102,7 +100,7 @@ class Watchers:
             try:
                 with client.errors():
                     self._listen(client, channel(client, key), stream)
-            except (StoreError, DecodeError):
+            except StoreError, DecodeError:
                 time.sleep(_RETRY_S)
 
     def _listen(self, client: RedisClient, name: str, stream: Stream[FrameResult]) -> None:

@@ -4,8 +4,6 @@ The server gives orders on one pipe, and hears news on it. Each session has a pi
 carries calls of its tracker and their outcomes, and a thread that answers them.
 """
 
-from __future__ import annotations
-
 import gc
 import logging
 import os

@@ -3,8 +3,6 @@
 Only tracking moves out. The port, the sessions, their watchers and the metrics stay in the server.
 """
 
-from __future__ import annotations
-
 import itertools
 import logging
 import multiprocessing
@@ -200,7 +198,7 @@ class _Held:
             if method:
                 self._pipe.send((method, arguments))
             outcome = self._pipe.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             raise WorkerLostError from None
         if isinstance(outcome, Exception):
             try:

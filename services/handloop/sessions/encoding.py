@@ -1,7 +1,5 @@
 """A tracker's memory as a versioned record, and back."""
 
-from __future__ import annotations
-
 import time
 import zlib
 from collections.abc import Sequence

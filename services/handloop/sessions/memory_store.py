@@ -1,7 +1,5 @@
 """Sessions that last as long as the process."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections import defaultdict

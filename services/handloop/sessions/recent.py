@@ -1,7 +1,5 @@
 """The sessions that a worker stored last, for one that is opened again during an outage."""
 
-from __future__ import annotations
-
 import threading
 
 from cachetools import TTLCache

@@ -3,8 +3,6 @@
 Nothing is retried: whoever calls tries again in its own time.
 """
 
-from __future__ import annotations
-
 from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import Any

@@ -1,7 +1,5 @@
 """Telling Redis's refusals from its outages."""
 
-from __future__ import annotations
-
 import ssl
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager

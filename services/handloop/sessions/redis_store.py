@@ -1,7 +1,5 @@
 """Sessions in Redis: a string for the record and a hash for its owner, under one hash tag."""
 
-from __future__ import annotations
-
 import uuid
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Reading `--redis`: redis-py's own URLs, and two forms for Sentinel and Cluster."""
 
-from __future__ import annotations
-
 import os
 import re
 from dataclasses import dataclass, field

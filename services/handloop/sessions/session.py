@@ -4,8 +4,6 @@ A hand ID is never given twice. When nothing can vouch for the highest one so fa
 the clock, in milliseconds since 1970, which no session's count can have overtaken.
 """
 
-from __future__ import annotations
-
 import logging
 import threading
 import time

@@ -5,8 +5,6 @@ A write is refused once a later fence exists. Being a time and not a count, a fe
 owners after the store has lost its data, or was down when one of them opened.
 """
 
-from __future__ import annotations
-
 import enum
 from dataclasses import dataclass
 from typing import Protocol

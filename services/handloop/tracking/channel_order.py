@@ -1,7 +1,5 @@
 """Notices frames that are RGB where BGR was promised, and puts them right."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Sequence
 

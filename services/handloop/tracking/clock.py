@@ -1,7 +1,5 @@
 """A session's own time, which only runs forwards, whatever the camera's does."""
 
-from __future__ import annotations
-
 import math
 from numbers import Real
 

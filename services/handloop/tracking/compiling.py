@@ -4,8 +4,6 @@ numba compiles one function at a time in a process. Further processes each run o
 tracker, and so leave its kernels in the cache.
 """
 
-from __future__ import annotations
-
 import os
 import subprocess
 import sys

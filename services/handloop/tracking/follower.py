@@ -1,7 +1,5 @@
 """What a profile must do for the tracker: find hands, and follow them from frame to frame."""
 
-from __future__ import annotations
-
 from typing import Protocol
 
 from handloop.detection.forest.priors import LeafPriors

@@ -1,7 +1,5 @@
 """What one tracker can hand to another."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

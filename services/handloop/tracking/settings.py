@@ -1,7 +1,5 @@
 """Switches for the thesis's parts, to measure what each adds. All are on by default."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 

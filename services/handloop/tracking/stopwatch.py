@@ -1,7 +1,5 @@
 """Where one frame's time went."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from time import perf_counter
 

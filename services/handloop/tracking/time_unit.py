@@ -1,7 +1,5 @@
 """Notices timestamps that are in milliseconds, which is MediaPipe's unit and not ours."""
 
-from __future__ import annotations
-
 import math
 from collections import deque
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """What is known of one thing that is being followed, in either profile."""
 
-from __future__ import annotations
-
 import enum
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """A session: one frame in, the hands in it out."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Self

@@ -1,7 +1,5 @@
 """Makes a clip look as if it had been filmed from elsewhere, or in worse conditions."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Iterator
 from random import Random

@@ -1,7 +1,5 @@
 """Labelled clips, for the models that judge tracks."""
 
-from __future__ import annotations
-
 import gzip
 import json
 import re

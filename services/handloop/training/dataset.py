@@ -1,7 +1,5 @@
 """Labelled photos, read from `labels.jsonl` files or COCO JSON. Test splits are never read."""
 
-from __future__ import annotations
-
 import logging
 import math
 import re
@@ -150,7 +148,7 @@ def _from_entry(entry: dict[str, Any], folder: Path) -> Example:
         path=photo,
         group=folder.name,
         boxes=as_boxes(boxes),
-        angles=np.array(list(map(_angle, landmarks, quads)), np.float32),
+        angles=np.array(list(map(_angle, landmarks, quads, strict=True)), np.float32),
         ignore=_regions(entry.get("ignore") or []),
         landmarks=[np.array(points, np.float32) for points in landmarks if points],
         sides=[_SIDES.get(word(hand.get("side"))) for hand in hands],

@@ -1,7 +1,5 @@
 """What bad cameras and bad light do to a picture. None of it moves a hand."""
 
-from __future__ import annotations
-
 import math
 from functools import cache
 from random import Random

@@ -1,7 +1,5 @@
 """Train the Hough forest in rounds, each on patches that the trees so far get wrong."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 import numpy as np

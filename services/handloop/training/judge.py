@@ -1,7 +1,5 @@
 """Train the hybrid profile's judge on what the tracker's own tracks did in labelled footage."""
 
-from __future__ import annotations
-
 import math
 import warnings
 from collections.abc import Iterable, Iterator, Sequence

@@ -4,8 +4,6 @@ This is a script, and imports nothing from handloop: MediaPipe 0.10.21 needs an 
 an environment of its own.
 """
 
-from __future__ import annotations
-
 import argparse
 import json
 import random

@@ -3,8 +3,6 @@
 `python -m handloop.training.landmark_ranges DATA` rewrites the shipped ones.
 """
 
-from __future__ import annotations
-
 import json
 import sys
 from collections.abc import Iterator, Sequence

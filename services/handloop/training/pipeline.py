@@ -1,7 +1,5 @@
 """Train a folder of models, part by part."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Collection
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Train the linear second stage on the forest's own false alarms, and then on its own."""
 
-from __future__ import annotations
-
 import dataclasses
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Count skin and other colours into the static skin model."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import cv2

@@ -1,7 +1,5 @@
 """Train the third stage on what the tracker's own tracks did in labelled clips."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import cast

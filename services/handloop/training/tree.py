@@ -1,7 +1,5 @@
 """Grow one tree of the Hough forest (thesis ch. 2, 3.2.5)."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Photos as another camera might have seen them: turned, scaled, mirrored, tinted, smeared."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """What `--show` names, as exhibits in order. A file that is left out is named in the log."""
 
-from __future__ import annotations
-
 import logging
 import mimetypes
 import os

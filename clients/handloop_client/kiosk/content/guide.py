@@ -1,7 +1,5 @@
 """The TOML file that gives a kiosk its order, captions and language."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 from typing import Annotated

@@ -1,7 +1,5 @@
 """Gathers the files of a model. The page parses them, and can ask for no other file."""
 
-from __future__ import annotations
-
 import json
 import logging
 import re

@@ -1,7 +1,5 @@
 """Every phrase that the page shows."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 

@@ -1,7 +1,5 @@
 """Pictures in a form that every browser reads: upright, in sRGB, and with their transparency."""
 
-from __future__ import annotations
-
 import io
 from contextlib import suppress
 from pathlib import Path

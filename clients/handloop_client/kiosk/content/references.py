@@ -1,7 +1,5 @@
 """Finds a file by the name that another file gives it, which may come from another system."""
 
-from __future__ import annotations
-
 import os
 import unicodedata
 from pathlib import Path

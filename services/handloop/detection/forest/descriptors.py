@@ -4,8 +4,6 @@ A patch is sampled on a grid that is scaled to it and turned to its dominant ori
 grid has 3x3 cells, and all but the retinal strings are taken once for each cell.
 """
 
-from __future__ import annotations
-
 import math
 from functools import cache
 

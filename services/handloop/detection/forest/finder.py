@@ -1,7 +1,5 @@
 """The thesis's detector: the Hough forest proposes, and the linear second stage decides."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The first stage for one picture: patches, their leaves and their votes."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import cv2

@@ -1,7 +1,5 @@
 """What one session has learned about each leaf of the forest (thesis eq. 3.15, ch. 2)."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from handloop.imaging.arrays import Doubles, Flags, Floats, Ints

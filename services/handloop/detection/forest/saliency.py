@@ -1,7 +1,5 @@
 """Kadir-Brady salient patches, on integral histograms (thesis ch. 2, 3.2.1 and 3.2.2)."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from handloop.imaging.arrays import Boxes, Bytes, Floats, Ints

@@ -1,7 +1,5 @@
 """The linear second stage: is this box a hand, and where exactly is it (thesis ch. 2, 3.3)."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

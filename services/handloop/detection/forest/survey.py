@@ -1,7 +1,5 @@
 """How the classic tracker sees its detector, in this process or on a server."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol

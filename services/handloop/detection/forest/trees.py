@@ -1,7 +1,5 @@
 """The random Hough forest: which leaf a patch reaches, and what that leaf knows."""
 
-from __future__ import annotations
-
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Hough voting for a hand's centre and size, and the peaks of the vote (thesis ch. 2, 3.2.6)."""
 
-from __future__ import annotations
-
 import math
 
 import cv2

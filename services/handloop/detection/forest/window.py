@@ -1,7 +1,5 @@
 """What the second stage sees of a whole box: shape, texture and colour on a fixed grid."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """OpenVINO, set to use one thread a call and to send nothing anywhere."""
 
-from __future__ import annotations
-
 import importlib
 import sys
 from functools import cache

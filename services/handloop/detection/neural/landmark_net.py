@@ -1,7 +1,5 @@
 """MediaPipe's landmark net on one crop: hand or not, 21 landmarks, left or right."""
 
-from __future__ import annotations
-
 import math
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """How the hybrid tracker sees the two networks, in this process or on a server."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol

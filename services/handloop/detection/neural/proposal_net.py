@@ -1,7 +1,5 @@
 """The proposal net: one pass over a picture gives boxes, angles and a map of hand centres."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path

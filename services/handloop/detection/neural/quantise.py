@@ -1,7 +1,5 @@
 """Turns a float model's convolutions into 8-bit ones, from the ranges that their inputs take."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 

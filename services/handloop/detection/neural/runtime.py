@@ -1,7 +1,5 @@
 """Runs a neural network: in 8 bits if its ranges are known, and compiled once for each process."""
 
-from __future__ import annotations
-
 import json
 import os
 import platform

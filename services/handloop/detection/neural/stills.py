@@ -1,7 +1,5 @@
 """The hybrid profile on a still: search every scale, and read each find."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """A part of a frame, cut out at one of the sizes that the proposal net is compiled for."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

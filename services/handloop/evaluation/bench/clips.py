@@ -1,7 +1,5 @@
 """The frames that are timed."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice

@@ -1,7 +1,5 @@
 """The display service's two jobs, on a 1920x1200 panel."""
 
-from __future__ import annotations
-
 import time
 import timeit
 from collections.abc import Callable, Iterator

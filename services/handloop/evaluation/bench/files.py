@@ -1,7 +1,5 @@
 """The real `handloop track` on a 1080p H.264 file: its speed, and whether its memory grows."""
 
-from __future__ import annotations
-
 import sys
 import time
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The library, stage by stage, and how it grows with the frame and with the hands."""
 
-from __future__ import annotations
-
 import subprocess
 import sys
 import time

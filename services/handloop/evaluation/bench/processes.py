@@ -1,7 +1,5 @@
 """Real servers on loopback, each in a process of its own."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os
@@ -12,7 +10,7 @@ import time
 import urllib.request
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 
 import psutil
 import redis
@@ -21,8 +19,6 @@ from prometheus_client.samples import Sample
 
 from handloop_types import HandloopError
 
-Found = TypeVar("Found")
-
 
 def free_port() -> int:
     with socket.socket() as unused:
@@ -30,7 +26,7 @@ def free_port() -> int:
         return unused.getsockname()[1]
 
 
-def eventually(condition: Callable[[], Found], within_s: float = 20) -> Found:
+def eventually[Found](condition: Callable[[], Found], within_s: float = 20) -> Found:
     until_s = time.monotonic() + within_s
     while not (found := condition()):
         if time.monotonic() > until_s:

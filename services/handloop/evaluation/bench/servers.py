@@ -1,7 +1,5 @@
 """What serving adds to the library, how many cameras it holds, and whether it stays flat."""
 
-from __future__ import annotations
-
 import math
 import tempfile
 import time

@@ -1,7 +1,5 @@
 """Scenes in which someone makes one gesture, or does something that must not count as one."""
 
-from __future__ import annotations
-
 import cmath
 import math
 from dataclasses import dataclass, replace

@@ -3,8 +3,6 @@
 Lengths are in centimetres from the middle of the face, with y down.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """A scripted hand as a tracker would report it, with no picture drawn."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from handloop.evaluation.synthetic.body import choose_looks

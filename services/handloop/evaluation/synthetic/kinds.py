@@ -1,11 +1,8 @@
 """Ready-made scenes, one for each kind of trouble. They are laid out for 640x480, then fitted."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 from numpy.random import Generator
@@ -21,8 +18,6 @@ from handloop.evaluation.synthetic.script import (
     keyframes,
 )
 from handloop_types import BadInputError, Side
-
-_Part = TypeVar("_Part", Person, Placement)
 
 _WIDTH, _HEIGHT = 640, 480
 _SHAPES = ("open", "relaxed", "point", "open", "peace", "flat", "pinch", "open", "fist")
@@ -215,7 +210,7 @@ def _fitted(layout: Scene, blank: Scene) -> Scene:
     across, down = blank.width / _WIDTH, blank.height / _HEIGHT
     scale = min(across, down)
 
-    def fit(part: _Part) -> _Part:
+    def fit[Part: (Person, Placement)](part: Part) -> Part:
         y = blank.height / 2 + (part.y - _HEIGHT / 2) * scale
         return replace(part, x=part.x * across, y=y, size=part.size * scale)
 

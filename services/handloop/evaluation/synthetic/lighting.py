@@ -1,7 +1,5 @@
 """Soft light from one lamp, on the surfaces that `sculpting` makes."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

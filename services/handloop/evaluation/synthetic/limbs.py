@@ -1,7 +1,5 @@
 """Flesh on a hand's skeleton, and the arm that carries it."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from functools import cache, partial

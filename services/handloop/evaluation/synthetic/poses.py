@@ -4,8 +4,6 @@ Lengths are in centimetres, from the wrist: x towards the thumb, y towards the f
 the palm.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A cluttered room, and a post to stand in it. Wood and cardboard give skin colour some rivals."""
 
-from __future__ import annotations
-
 import math
 
 import cv2

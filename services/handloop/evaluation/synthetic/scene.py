@@ -1,7 +1,5 @@
 """A scripted scene, and the pictures and exact answers that it gives."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The parts from which a scene is scripted. Positions and sizes are in pixels."""
 
-from __future__ import annotations
-
 import math
 from bisect import bisect_right
 from collections.abc import Callable, Mapping

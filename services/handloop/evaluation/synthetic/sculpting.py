@@ -1,7 +1,5 @@
 """Tapered capsules, blended in a depth buffer. Every figure in a scene is made of them."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Finished pieces of a picture, laid over one another from back to front."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

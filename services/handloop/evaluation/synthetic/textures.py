@@ -1,7 +1,5 @@
 """Patterns of brightness that move with skin, hair and cloth, and give optical flow a grip."""
 
-from __future__ import annotations
-
 from enum import IntEnum
 from functools import cache
 

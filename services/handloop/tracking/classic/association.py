@@ -1,7 +1,5 @@
 """Which sighting belongs to which track."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import product
 

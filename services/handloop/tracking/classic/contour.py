@@ -1,7 +1,5 @@
 """A hand's outline: a CamShift ellipse, pulled onto the hand's edge (thesis ch. 4, 3.5.1)."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

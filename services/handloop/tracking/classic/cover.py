@@ -1,7 +1,5 @@
 """Whether a hand is in clear view, or has something in front of it."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

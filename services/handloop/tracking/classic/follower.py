@@ -1,7 +1,5 @@
 """The thesis's loop: flow, detection, the particle filter, the temporal tree and learning."""
 
-from __future__ import annotations
-
 import math
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """The third stage: a track's recent behaviour, and its judge (thesis ch. 4, 3.5.2)."""
 
-from __future__ import annotations
-
 import math
 from collections import deque
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """One track as the thesis follows it: predicted by flow, then measured by every cue."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

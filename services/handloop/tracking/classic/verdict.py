@@ -1,7 +1,5 @@
 """From the temporal tree's belief to a track's state (thesis fig. 4.15)."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from handloop.tracking.classic.track import FilteredTrack

@@ -1,7 +1,5 @@
 """The static, slow and fast skin models of one session (thesis ch. 4, 3.3.2)."""
 
-from __future__ import annotations
-
 import math
 from functools import cache
 

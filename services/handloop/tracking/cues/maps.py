@@ -4,8 +4,6 @@ Thesis ch. 4, 3.3.2 to 3.3.4. What must remember the whole scene does so at low 
 are multiplied together only in a window round each track.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

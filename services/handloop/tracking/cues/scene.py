@@ -1,7 +1,5 @@
 """The thesis's models of one scene, which either profile consults and teaches."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import numpy as np

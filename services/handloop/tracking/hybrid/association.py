@@ -1,7 +1,5 @@
 """Which proposal or reading belongs to which hand, which tracks are one, and which are a pair."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """The faces in view. One says how large its person's hands are, and which two are a pair."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

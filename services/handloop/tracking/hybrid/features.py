@@ -1,7 +1,5 @@
 """What the judge is told of a track: its history, and what lies round it."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass

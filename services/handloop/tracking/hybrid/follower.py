@@ -1,7 +1,5 @@
 """The hybrid loop: flow carries each hand, and the nets are asked only when they are needed."""
 
-from __future__ import annotations
-
 import math
 from pathlib import Path
 

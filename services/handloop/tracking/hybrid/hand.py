@@ -1,7 +1,5 @@
 """One track's pose, and how flow, a proposal and a reading each change it."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """The small net that says, from a track's features, whether it is on a hand."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Moves each landmark by its own optical flow, and says how far to trust the result."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

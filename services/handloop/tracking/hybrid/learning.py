@@ -1,7 +1,5 @@
 """What sure hands and refuted places teach the session, a little in each frame."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The shape of a hand, from its landmarks."""
 
-from __future__ import annotations
-
 import math
 
 import cv2

@@ -1,7 +1,5 @@
 """The thesis's particle filter takes over a hand that flow and both nets have lost."""
 
-from __future__ import annotations
-
 import enum
 import math
 

@@ -1,7 +1,5 @@
 """When a track is next shown to the landmark net."""
 
-from __future__ import annotations
-
 import math
 
 MOST_DRIFT, OLDEST_S = 0.14, 0.5  # after either, a hand is read again

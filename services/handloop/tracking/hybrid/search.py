@@ -1,7 +1,5 @@
 """When to search, and where: the whole frame, far people close up, and wherever things move."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 

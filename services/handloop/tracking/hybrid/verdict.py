@@ -1,7 +1,5 @@
 """From the judge's belief to a track's state, and what follows for the tracks round it."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations

@@ -1,7 +1,5 @@
 """Hand IDs: given on confirmation, and given back to a hand that was lost for a moment."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """One-to-one matching, in which either side may be left alone."""
 
-from __future__ import annotations
-
 import lap
 import numpy as np
 

@@ -1,7 +1,5 @@
 """From tracks in working pixels to the hands that the caller is told about."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Which of the tracked hands the caller is told about."""
 
-from __future__ import annotations
-
 from handloop_types import BadInputError, Box, Hand
 from handloop_types.selection import Selection
 

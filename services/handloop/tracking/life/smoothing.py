@@ -1,7 +1,5 @@
 """The One Euro filter (Casiez, Roussel and Vogel, 2012), for all of a hand's points at once."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The particle filter's third partition: each particle's arm (thesis ch. 5)."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A particle filter with partitioned sampling and a Kalman proposal (thesis ch. 4, 3.2 to 3.4)."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

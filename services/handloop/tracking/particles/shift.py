@@ -1,7 +1,5 @@
 """Sparse flow as one measurement for the particle filter."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from handloop.imaging.arrays import Boxes, Floats

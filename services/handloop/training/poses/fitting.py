@@ -1,7 +1,5 @@
 """From examples of each pose to a classifier that knows them at any roll, in either hand."""
 
-from __future__ import annotations
-
 import re
 import warnings
 from collections.abc import Collection, Mapping

@@ -1,7 +1,5 @@
 """A folder with a subfolder of photos or clips for each pose, as the hands in them."""
 
-from __future__ import annotations
-
 import logging
 import math
 import unicodedata

@@ -1,7 +1,5 @@
 """A classifier for a user's own poses, from a few examples of each."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path

@@ -4,8 +4,6 @@ It gives a few examples of a new pose what they lack: hands in other poses, and 
 which one pose varies.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import ClassVar, Self
 

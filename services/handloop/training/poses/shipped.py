@@ -6,8 +6,6 @@ A hand whose `gesture` is one of HaGRID's classes is an example of that pose. Ev
 landmarks is sorted by `sort_unlabelled`.
 """
 
-from __future__ import annotations
-
 import argparse
 import math
 from collections import defaultdict

@@ -4,8 +4,6 @@ HaGRID shows each pose from the front. Without these rules, a thumb that is rais
 knuckles towards the camera would be met only among signers, and so be learned as no pose.
 """
 
-from __future__ import annotations
-
 import numpy as np
 from scipy.spatial.transform import Rotation
 

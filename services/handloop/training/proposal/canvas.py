@@ -1,7 +1,5 @@
 """A training picture under construction, and the things that can be laid over it."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, field
 from random import Random

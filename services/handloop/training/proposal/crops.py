@@ -4,8 +4,6 @@ Time on the CPU limits the net, not data. So crops are packed with hands, and ab
 mild: a net that only ever sees trouble learns slowly.
 """
 
-from __future__ import annotations
-
 import math
 from collections import Counter, deque
 from dataclasses import dataclass, replace

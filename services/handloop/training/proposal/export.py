@@ -1,7 +1,5 @@
 """Writes a trained network as the ONNX file that `ProposalNet` runs."""
 
-from __future__ import annotations
-
 import copy
 import io
 import json

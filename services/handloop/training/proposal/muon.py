@@ -3,8 +3,6 @@
 PyTorch's own takes only two-dimensional weights and works in bfloat16, which many CPUs lack.
 """
 
-from __future__ import annotations
-
 import math
 
 import torch

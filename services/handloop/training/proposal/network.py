@@ -4,8 +4,6 @@ Plain 3x3 convolutions, because depthwise ones train several times slower on a C
 strides are thin, since a channel costs most there; the coarse ones hold the weights.
 """
 
-from __future__ import annotations
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional

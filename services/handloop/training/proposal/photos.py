@@ -1,7 +1,5 @@
 """Photos held in memory, with each hand in a form that can be turned and scaled."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from functools import cached_property

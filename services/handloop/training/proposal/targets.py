@@ -1,7 +1,5 @@
 """What the net should answer for a batch of crops, and the loss when it does not."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """The training loop: seeded, on one thread, and resumable without changing its result."""
 
-from __future__ import annotations
-
 import copy
 import io
 import logging

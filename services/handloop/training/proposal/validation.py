@@ -1,7 +1,5 @@
 """A quick score of an exported net on held-out photos, each seen once at its own size."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 
 import numpy as np

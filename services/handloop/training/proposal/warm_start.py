@@ -1,7 +1,5 @@
 """Sets a network up to give the answers of an exported one, which may be narrower."""
 
-from __future__ import annotations
-
 from functools import partial
 from pathlib import Path
 
