@@ -71,7 +71,7 @@ def _collect(
 ) -> None:
     hands = np.repeat(view.boxes[sizes(view.boxes) > 16], 2, axis=0)
     windows.hands.append(window_features(pyramid, _jittered(hands, 0.04, rng)))
-    misplaced = _jittered(hands, rng.choice([0.06, 0.12, 0.18], (len(hands), 1)), rng)
+    misplaced = _jittered(hands, rng.choice(np.array([0.06, 0.12, 0.18]), (len(hands), 1)), rng)
     windows.misplaced.append(window_features(pyramid, misplaced))
     windows.corrections.append(corrections_between(misplaced, hands))
 

@@ -30,7 +30,9 @@ class Patches:
 def grow_tree(patches: Patches, rng: np.random.Generator) -> Forest:
     """A forest of one tree, grown on a bootstrap sample."""
     count = len(patches.positive)
-    balance = patches.positive.sum() / max(count - patches.positive.sum(), 1)  # eq. 3.9's lambda
+    balance = patches.positive.sum() / max(
+        count - int(patches.positive.sum()), 1
+    )  # eq. 3.9's lambda
     tests: list[Ints] = []
     children: list[list[int]] = []
     leaves: list[Ints] = []

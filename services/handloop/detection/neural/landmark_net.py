@@ -69,7 +69,7 @@ def _framing(guess: Sighting) -> tuple[Floats, float]:
         return centres(guess.box), BOX_SIDE * longer
     cos, sin = math.cos(guess.angle), math.sin(guess.angle)
     axes = np.array([[cos, sin], [-sin, cos]], np.float32)
-    palm = guess.landmarks[PALM] @ axes.T
+    palm: Floats = guess.landmarks[PALM] @ axes.T
     low, high = palm.min(axis=0), palm.max(axis=0)
     middle = (low + high) / 2
     middle[0] += PALM_SHIFT * (high[0] - low[0])

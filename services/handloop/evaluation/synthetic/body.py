@@ -23,6 +23,7 @@ _PALMS = np.array(
     [[180, 190, 234], [150, 168, 220], [122, 144, 198], [98, 120, 172], [84, 102, 148]]
 )
 _HAIRS = np.array([[26, 26, 30], [30, 38, 54], [42, 62, 92], [84, 128, 162], [150, 150, 154]])
+_WEAVES = (Texture.PLAIN, Texture.PLAIN, Texture.STRIPES, Texture.CHECKS)
 _SHIRTS = np.array(
     [
         [150, 100, 58],
@@ -64,7 +65,7 @@ def choose_looks(person: Person, rng: np.random.Generator) -> Looks:
         hair=_HAIRS[int(rng.random() * (len(_HAIRS) if tone < 0.4 else 2))],
         iris=np.array([96.0, 84, 62] if tone < 0.15 else [28.0, 38, 58]),
         shirt=rng.choice(_SHIRTS) * rng.uniform(0.8, 1.12, 3),
-        weave=Texture(rng.choice([Texture.PLAIN, Texture.PLAIN, Texture.STRIPES, Texture.CHECKS])),
+        weave=Texture(int(rng.choice(_WEAVES))),
         long_sleeves=drawn_long if person.sleeve is None else person.sleeve == "long",
         hair_length=rng.random(),
         build=rng.uniform(0.93, 1.05),

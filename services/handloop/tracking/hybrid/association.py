@@ -99,7 +99,7 @@ def is_double(hand: FollowedHand, other: FollowedHand) -> bool:
     if are_opposites(hand, other):
         return iou > MERGED_IOU and hand.history.seen and other.history.seen
     boxes = as_boxes([hand.track.box, other.track.box])
-    return iou > DOUBLE_IOU or covered(boxes, boxes)[[0, 1], [1, 0]].max() > NESTED
+    return iou > DOUBLE_IOU or float(covered(boxes, boxes)[[0, 1], [1, 0]].max()) > NESTED
 
 
 def one_behind(hand: FollowedHand, other: FollowedHand) -> FollowedHand:
