@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from handloop.imaging.arrays import Bytes, Image
 from handloop.imaging.compiler import kernel
@@ -10,26 +11,29 @@ FLAT_THRESHOLD = 2  # grey levels: a smaller difference is more likely noise tha
 
 
 def cs_lbp_codes(grey: Image, threshold: int = FLAT_THRESHOLD) -> Bytes:
-    """(H, W) codes from 0 to 15. The picture's edge is repeated outwards.
-
-    Bits 0 to 3 are set where the neighbour to the east, south-east, south or south-west is
-    brighter than the one opposite by more than `threshold`.
-    """
+    """(H, W) codes from 0 to 15. The picture's edge is repeated outwards."""
     padded = cv2.copyMakeBorder(grey, 1, 1, 1, 1, cv2.BORDER_REPLICATE)
-    codes = np.empty(grey.shape, np.uint8)
-    _codes(padded, threshold, codes)
-    return codes
+    codes = np.empty(padded.shape, np.uint8)
+    fill_signed_codes(padded.ravel(), padded.shape[1], threshold, codes.ravel())
+    return codes[1:-1, 1:-1] & 15
 
 
 @kernel
-def _codes(padded: Image, threshold: int, codes: Bytes) -> None:
-    least = np.int16(threshold)
-    for y in range(codes.shape[0]):
-        above, level, below, row = padded[y], padded[y + 1], padded[y + 2], codes[y]
-        for x in range(len(row)):
-            # 16-bit arithmetic lets the compiler take 16 pixels at a time.
-            east = np.int16(level[x + 2] - level[x]) > least
-            south_east = np.int16(below[x + 2] - above[x]) > least
-            south = np.int16(below[x + 1] - above[x + 1]) > least
-            south_west = np.int16(below[x] - above[x + 2]) > least
-            row[x] = east + 2 * south_east + 4 * south + 8 * south_west
+def fill_signed_codes(
+    grey: Bytes | NDArray[np.int16], width: int, threshold: int, codes: Bytes
+) -> None:
+    """Write the codes of a flattened picture. Those of its outermost pixels mean nothing.
+
+    Bits 0 to 3 are set where the neighbour to the east, south-east, south or south-west is
+    brighter than the one opposite by more than `threshold`, and bits 4 to 7 where it is that
+    much darker. To turn a code by an eighth is then to rotate its byte.
+    """
+    most, least = np.int16(threshold), np.int16(-threshold)
+    above, level, below, own = grey, grey[width:], grey[2 * width :], codes[width + 1 :]
+    for x in range(len(below) - 2):
+        # 16-bit arithmetic lets the compiler take 16 pixels at a time.
+        a, b = np.int16(level[x + 2] - level[x]), np.int16(below[x + 2] - above[x])
+        c, d = np.int16(below[x + 1] - above[x + 1]), np.int16(below[x] - above[x + 2])
+        rising = (a > most) | (b > most) << 1 | (c > most) << 2 | (d > most) << 3
+        falling = (a < least) | (b < least) << 1 | (c < least) << 2 | (d < least) << 3
+        own[x] = rising | falling << 4

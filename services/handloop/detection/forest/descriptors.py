@@ -14,6 +14,7 @@ from handloop.imaging.arrays import Bytes, Floats, Ints
 from handloop.imaging.colour import CellImage, hue_saturation_bins, locus_bins
 from handloop.imaging.compiler import kernel
 from handloop.imaging.pyramid import GREY, LEVELS, SKIN, Pyramid
+from handloop.imaging.texture import FLAT_THRESHOLD, fill_signed_codes
 
 CELLS = 9
 # Where each descriptor starts within a cell's values.
@@ -27,7 +28,6 @@ STRIDE = 768
 _SIDE = 18  # samples across the grid
 _FINE = 72  # steps in which a pixel's orientation divides the half turn
 _BINS = 18
-_FLAT = 2  # grey levels; a smaller difference is noise and sets no CS-LBP bit
 _FIELDS = 32
 
 
@@ -35,7 +35,9 @@ def describe(pyramid: Pyramid, patches: Floats) -> tuple[Bytes, Floats]:
     """Return (N, STRIDE) descriptors and the (N,) angle in radians that each was turned by."""
     texture = np.zeros((3, len(pyramid.grey)), np.uint8)
     for start, width, height in pyramid.layout.tolist():
-        _texture(pyramid.grey, start, width, height, texture)
+        level = slice(start, start + width * height)
+        fill_signed_codes(pyramid.grey[level], width, FLAT_THRESHOLD, texture[0, level])
+        _gradients(pyramid.grey, start, width, height, texture)
     angles = _orientations(patches, pyramid.layout, texture, pyramid.appearance)
     values = np.zeros((len(patches), STRIDE), np.uint8)
     pixels = pyramid.layout, texture, pyramid.appearance, pyramid.cells, _colour_slots()
@@ -64,24 +66,13 @@ def _retina() -> Floats:
 
 
 @kernel
-def _texture(grey: Bytes, start: int, width: int, height: int, texture: Bytes) -> None:
-    """Fill one level's CS-LBP code, orientation and gradient size from the same differences.
-
-    The code keeps a bit for both signs of each pair, so that turning it is a plain rotation.
-    """
+def _gradients(grey: Bytes, start: int, width: int, height: int, texture: Bytes) -> None:
+    """Fill one level's orientations and gradient sizes, and blank the codes at its sides."""
     for y in range(1, height - 1):
         at = start + y * width
         up, row, down = grey[at - width : at], grey[at : at + width], grey[at + width :]
-        codes, steps, sizes = texture[0, at + 1 :], texture[1, at + 1 :], texture[2, at + 1 :]
-        for x in range(width - 2):
-            a = np.float32(row[x + 2]) - np.float32(row[x])
-            b = np.float32(down[x + 2]) - np.float32(up[x])
-            c = np.float32(down[x + 1]) - np.float32(up[x + 1])
-            d = np.float32(down[x]) - np.float32(up[x + 2])
-            flat = np.float32(_FLAT)
-            rising = (a > flat) | (b > flat) << 1 | (c > flat) << 2 | (d > flat) << 3
-            falling = (a < -flat) | (b < -flat) << 1 | (c < -flat) << 2 | (d < -flat) << 3
-            codes[x] = rising | falling << 4
+        steps, sizes = texture[1, at + 1 :], texture[2, at + 1 :]
+        texture[0, at] = texture[0, at + width - 1] = 0
         for x in range(width - 2):
             b = np.float32(down[x + 2]) - np.float32(up[x])
             d = np.float32(down[x]) - np.float32(up[x + 2])
