@@ -2,11 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-# Generated code needs a protobuf runtime at least as new as its generator. An older generator, in
-# an environment of its own, lets the SDK install beside packages that hold protobuf back.
-GENERATOR := grpcio-tools==1.71.2
-GENERATOR_ENV := build/$(subst ==,-,$(GENERATOR))
-generate = $(GENERATOR_ENV)/bin/python -m grpc_tools.protoc -Iprotos \
+generate = $(BIN)/python -m grpc_tools.protoc -Iprotos \
 	--python_out=$(1) --pyi_out=$(1) --grpc_python_out=$(1) protos/handloop_protos/v1/*.proto
 
 .PHONY: help demo cluster secrets test lint format protos install dev
@@ -34,12 +30,12 @@ secrets:
 test: dev
 	$(BIN)/pytest $(PYTEST_ARGS)
 
-lint: dev $(GENERATOR_ENV)/.installed
+lint: dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	rm -rf build/generated && mkdir build/generated
+	rm -rf build/generated && mkdir -p build/generated
 	$(call generate,build/generated)
 	@diff -r -x __init__.py -x __pycache__ \
 		build/generated/handloop_protos/v1 clients/handloop_protos/v1 \
@@ -49,7 +45,7 @@ format: dev
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
 
-protos: $(GENERATOR_ENV)/.installed
+protos: dev
 	rm -f clients/handloop_protos/v1/*_pb2*
 	$(call generate,clients)
 
@@ -68,8 +64,3 @@ $(VENV)/.installed: pyproject.toml clients/pyproject.toml | $(BIN)/pip
 $(VENV)/.installed-dev: pyproject.toml clients/pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check -e '.[dev]'
 	@touch $@ $(VENV)/.installed
-
-$(GENERATOR_ENV)/.installed:
-	$(PYTHON) -m venv $(GENERATOR_ENV)
-	$(GENERATOR_ENV)/bin/pip install --quiet --disable-pip-version-check $(GENERATOR)
-	@touch $@

@@ -19,4 +19,4 @@ def open_container(
 ) -> InputContainer:
     """FFmpeg's errors quote the whole target, so neither print nor chain one for a URL."""
     every = {**DECODER_OPTIONS, **(options or {})}
-    return av.open(target, "r", driver, options=every, timeout=timeout_s, metadata_errors="replace")
+    return av.open(target, "r", driver, options=every, timeout=timeout_s)

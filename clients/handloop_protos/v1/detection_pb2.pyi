@@ -2,7 +2,8 @@ from handloop_protos.v1 import types_pb2 as _types_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -56,7 +57,7 @@ class SurveyRequest(_message.Message):
     use_priors: bool
     view: _types_pb2.Image
     crops: _containers.RepeatedCompositeFieldContainer[_types_pb2.Image]
-    def __init__(self, image: _Optional[_Union[_types_pb2.Image, _Mapping]] = ..., profile: _Optional[str] = ..., priors: _Optional[_Union[_types_pb2.LeafPriors, _Mapping]] = ..., verdict: _Optional[_Union[Verdict, _Mapping]] = ..., expected: _Optional[_Iterable[_Union[Sighting, _Mapping]]] = ..., search: bool = ..., use_priors: bool = ..., view: _Optional[_Union[_types_pb2.Image, _Mapping]] = ..., crops: _Optional[_Iterable[_Union[_types_pb2.Image, _Mapping]]] = ...) -> None: ...
+    def __init__(self, image: _Optional[_Union[_types_pb2.Image, _Mapping]] = ..., profile: _Optional[str] = ..., priors: _Optional[_Union[_types_pb2.LeafPriors, _Mapping]] = ..., verdict: _Optional[_Union[Verdict, _Mapping]] = ..., expected: _Optional[_Iterable[_Union[Sighting, _Mapping]]] = ..., search: _Optional[bool] = ..., use_priors: _Optional[bool] = ..., view: _Optional[_Union[_types_pb2.Image, _Mapping]] = ..., crops: _Optional[_Iterable[_Union[_types_pb2.Image, _Mapping]]] = ...) -> None: ...
 
 class SurveyResponse(_message.Message):
     __slots__ = ("sightings", "votes", "lesson", "faces", "readings", "models")

@@ -5,7 +5,7 @@ import warnings
 
 from handloop_protos.v1 import detection_pb2 as handloop__protos_dot_v1_dot_detection__pb2
 
-GRPC_GENERATED_VERSION = '1.71.2'
+GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
 _version_not_supported = False
 
@@ -18,14 +18,14 @@ except ImportError:
 if _version_not_supported:
     raise RuntimeError(
         f'The grpc package installed is at version {GRPC_VERSION},'
-        + f' but the generated code in handloop_protos/v1/detection_pb2_grpc.py depends on'
+        + ' but the generated code in handloop_protos/v1/detection_pb2_grpc.py depends on'
         + f' grpcio>={GRPC_GENERATED_VERSION}.'
         + f' Please upgrade your grpc module to grpcio>={GRPC_GENERATED_VERSION}'
         + f' or downgrade your generated code using grpcio-tools<={GRPC_VERSION}.'
     )
 
 
-class DetectionServiceStub(object):
+class DetectionServiceStub:
     """Finds hands. It keeps nothing beyond the life of a call.
     """
 
@@ -47,7 +47,7 @@ class DetectionServiceStub(object):
                 _registered_method=True)
 
 
-class DetectionServiceServicer(object):
+class DetectionServiceServicer:
     """Finds hands. It keeps nothing beyond the life of a call.
     """
 
@@ -86,7 +86,7 @@ def add_DetectionServiceServicer_to_server(servicer, server):
 
 
  # This class is part of an EXPERIMENTAL API.
-class DetectionService(object):
+class DetectionService:
     """Finds hands. It keeps nothing beyond the life of a call.
     """
 

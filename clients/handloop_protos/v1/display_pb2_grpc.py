@@ -5,7 +5,7 @@ import warnings
 
 from handloop_protos.v1 import display_pb2 as handloop__protos_dot_v1_dot_display__pb2
 
-GRPC_GENERATED_VERSION = '1.71.2'
+GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
 _version_not_supported = False
 
@@ -18,14 +18,14 @@ except ImportError:
 if _version_not_supported:
     raise RuntimeError(
         f'The grpc package installed is at version {GRPC_VERSION},'
-        + f' but the generated code in handloop_protos/v1/display_pb2_grpc.py depends on'
+        + ' but the generated code in handloop_protos/v1/display_pb2_grpc.py depends on'
         + f' grpcio>={GRPC_GENERATED_VERSION}.'
         + f' Please upgrade your grpc module to grpcio>={GRPC_GENERATED_VERSION}'
         + f' or downgrade your generated code using grpcio-tools<={GRPC_VERSION}.'
     )
 
 
-class DisplayServiceStub(object):
+class DisplayServiceStub:
     """Turns content into what a panel must show for it to look right in a mirror. It keeps only a cache.
     """
 
@@ -52,7 +52,7 @@ class DisplayServiceStub(object):
                 _registered_method=True)
 
 
-class DisplayServiceServicer(object):
+class DisplayServiceServicer:
     """Turns content into what a panel must show for it to look right in a mirror. It keeps only a cache.
     """
 
@@ -103,7 +103,7 @@ def add_DisplayServiceServicer_to_server(servicer, server):
 
 
  # This class is part of an EXPERIMENTAL API.
-class DisplayService(object):
+class DisplayService:
     """Turns content into what a panel must show for it to look right in a mirror. It keeps only a cache.
     """
 

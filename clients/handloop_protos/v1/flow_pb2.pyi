@@ -2,7 +2,8 @@ from handloop_protos.v1 import types_pb2 as _types_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -16,7 +17,7 @@ class FlowRequest(_message.Message):
     after: _types_pb2.Image
     regions: _containers.RepeatedCompositeFieldContainer[_types_pb2.Box]
     unscaled: bool
-    def __init__(self, before: _Optional[_Union[_types_pb2.Image, _Mapping]] = ..., after: _Optional[_Union[_types_pb2.Image, _Mapping]] = ..., regions: _Optional[_Iterable[_Union[_types_pb2.Box, _Mapping]]] = ..., unscaled: bool = ...) -> None: ...
+    def __init__(self, before: _Optional[_Union[_types_pb2.Image, _Mapping]] = ..., after: _Optional[_Union[_types_pb2.Image, _Mapping]] = ..., regions: _Optional[_Iterable[_Union[_types_pb2.Box, _Mapping]]] = ..., unscaled: _Optional[bool] = ...) -> None: ...
 
 class FlowResponse(_message.Message):
     __slots__ = ("points", "vectors")

@@ -2,7 +2,8 @@ from handloop_protos.v1 import types_pb2 as _types_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -36,7 +37,7 @@ class OpenSession(_message.Message):
     wait_s: float
     selection: Selection
     fov_deg: float
-    def __init__(self, session_id: _Optional[str] = ..., mirror: bool = ..., seed: _Optional[int] = ..., live: bool = ..., outputs: _Optional[_Union[Outputs, _Mapping]] = ..., seen: _Optional[_Union[Progress, _Mapping]] = ..., gestures: _Optional[_Union[GestureSettings, _Mapping]] = ..., wait_s: _Optional[float] = ..., selection: _Optional[_Union[Selection, _Mapping]] = ..., fov_deg: _Optional[float] = ...) -> None: ...
+    def __init__(self, session_id: _Optional[str] = ..., mirror: _Optional[bool] = ..., seed: _Optional[int] = ..., live: _Optional[bool] = ..., outputs: _Optional[_Union[Outputs, _Mapping]] = ..., seen: _Optional[_Union[Progress, _Mapping]] = ..., gestures: _Optional[_Union[GestureSettings, _Mapping]] = ..., wait_s: _Optional[float] = ..., selection: _Optional[_Union[Selection, _Mapping]] = ..., fov_deg: _Optional[float] = ...) -> None: ...
 
 class Selection(_message.Message):
     __slots__ = ("max_hands", "min_score", "region", "ignore")
@@ -68,7 +69,7 @@ class Outputs(_message.Message):
     landmarks: bool
     contour: bool
     context: bool
-    def __init__(self, landmarks: bool = ..., contour: bool = ..., context: bool = ...) -> None: ...
+    def __init__(self, landmarks: _Optional[bool] = ..., contour: _Optional[bool] = ..., context: _Optional[bool] = ...) -> None: ...
 
 class Progress(_message.Message):
     __slots__ = ("hand_id", "event", "frames")
@@ -108,7 +109,7 @@ class SessionOpened(_message.Message):
     profile: str
     models: str
     progress: Progress
-    def __init__(self, resumed: bool = ..., profile: _Optional[str] = ..., models: _Optional[str] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ...) -> None: ...
+    def __init__(self, resumed: _Optional[bool] = ..., profile: _Optional[str] = ..., models: _Optional[str] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ...) -> None: ...
 
 class FrameError(_message.Message):
     __slots__ = ("message", "dropped")
@@ -124,7 +125,7 @@ class WatchRequest(_message.Message):
     CONFIRM_FIELD_NUMBER: _ClassVar[int]
     session_id: str
     confirm: bool
-    def __init__(self, session_id: _Optional[str] = ..., confirm: bool = ...) -> None: ...
+    def __init__(self, session_id: _Optional[str] = ..., confirm: _Optional[bool] = ...) -> None: ...
 
 class WatchResponse(_message.Message):
     __slots__ = ("result",)

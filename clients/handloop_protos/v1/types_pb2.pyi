@@ -2,7 +2,8 @@ from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -148,7 +149,7 @@ class Hand(_message.Message):
     observed: bool
     context: Mask
     details: HandDetails
-    def __init__(self, id: _Optional[int] = ..., box: _Optional[_Union[Box, _Mapping]] = ..., score: _Optional[float] = ..., landmarks: _Optional[_Union[Points, _Mapping]] = ..., side: _Optional[_Union[Side, str]] = ..., velocity: _Optional[_Union[Velocity, _Mapping]] = ..., contour: _Optional[_Union[Points, _Mapping]] = ..., arm: _Optional[float] = ..., observed: bool = ..., context: _Optional[_Union[Mask, _Mapping]] = ..., details: _Optional[_Union[HandDetails, _Mapping]] = ...) -> None: ...
+    def __init__(self, id: _Optional[int] = ..., box: _Optional[_Union[Box, _Mapping]] = ..., score: _Optional[float] = ..., landmarks: _Optional[_Union[Points, _Mapping]] = ..., side: _Optional[_Union[Side, str]] = ..., velocity: _Optional[_Union[Velocity, _Mapping]] = ..., contour: _Optional[_Union[Points, _Mapping]] = ..., arm: _Optional[float] = ..., observed: _Optional[bool] = ..., context: _Optional[_Union[Mask, _Mapping]] = ..., details: _Optional[_Union[HandDetails, _Mapping]] = ...) -> None: ...
 
 class HandDetails(_message.Message):
     __slots__ = ("depths", "world_landmarks", "distance_m", "side_score", "pose", "pose_score", "fingers", "pinch")
@@ -232,7 +233,7 @@ class Cursor(_message.Message):
     pinching: bool
     dwell: float
     edges: _containers.RepeatedScalarFieldContainer[Direction]
-    def __init__(self, hand_id: _Optional[int] = ..., position: _Optional[_Union[ScreenPoint, _Mapping]] = ..., pinching: bool = ..., dwell: _Optional[float] = ..., edges: _Optional[_Iterable[_Union[Direction, str]]] = ...) -> None: ...
+    def __init__(self, hand_id: _Optional[int] = ..., position: _Optional[_Union[ScreenPoint, _Mapping]] = ..., pinching: _Optional[bool] = ..., dwell: _Optional[float] = ..., edges: _Optional[_Iterable[_Union[Direction, str]]] = ...) -> None: ...
 
 class Gestures(_message.Message):
     __slots__ = ("cursors", "zooming", "scale", "rotation", "last_event", "zone")
@@ -248,7 +249,7 @@ class Gestures(_message.Message):
     rotation: float
     last_event: int
     zone: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, cursors: _Optional[_Iterable[_Union[Cursor, _Mapping]]] = ..., zooming: bool = ..., scale: _Optional[float] = ..., rotation: _Optional[float] = ..., last_event: _Optional[int] = ..., zone: _Optional[_Iterable[float]] = ...) -> None: ...
+    def __init__(self, cursors: _Optional[_Iterable[_Union[Cursor, _Mapping]]] = ..., zooming: _Optional[bool] = ..., scale: _Optional[float] = ..., rotation: _Optional[float] = ..., last_event: _Optional[int] = ..., zone: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class LeafPriors(_message.Message):
     __slots__ = ("forest", "seconds", "totals")
