@@ -145,7 +145,7 @@ def playlist(folder, ended):
     path = folder / "live.m3u8"
     with av.open(str(path), "w", options={k: v for k, v in options.items() if v}) as container:
         stream = container.add_stream("libx264", 10, {"g": "6", "tune": "zerolatency"})
-        stream.width, stream.height = 64, 48
+        stream.codec_context.width, stream.codec_context.height = 64, 48
         for image in noise(18):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(image, "bgr24")))
         container.mux(stream.encode(None))

@@ -15,7 +15,7 @@ def encode(path, images, times_ms=None, rotation=0, flip=False, aspect=None, sou
     options = {"movflags": "+faststart"} if path.suffix == ".mp4" else {}
     with av.open(str(path), "w", options=options) as container:
         stream = container.add_stream(CODECS.get(path.suffix, "mpeg2video"), rate=10)
-        stream.height, stream.width = images[0].shape[:2]
+        stream.codec_context.height, stream.codec_context.width = images[0].shape[:2]
         sound = container.add_stream("aac", rate=8000, layout="mono") if sound_s else None
         if times_ms:
             stream.codec_context.time_base = Fraction(1, 1000)

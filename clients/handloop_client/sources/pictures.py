@@ -53,7 +53,7 @@ class Pictures:
     def show(self, frame: av.VideoFrame, time_s: float | None = None) -> TimedImage:
         """The next frame, at its own time unless one is given."""
         if time_s is None:
-            time_s = self._next_s if frame.pts is None else frame.time
+            time_s = self._next_s if frame.time is None else frame.time
         if self.count == 0:
             self._start_s = time_s
         self._next_s = time_s + (duration_s(frame) or 1 / USUAL_FPS)

@@ -38,7 +38,7 @@ class Recording:
         self._container, self._name = container, name
         self._pictures = Pictures(container, name)
         self._stream = self._pictures.stream
-        self._stream.thread_type = "AUTO"
+        self._stream.codec_context.thread_type = "AUTO"
         self._damaged = False
         self._read_to_s = 0.0
         self._due: list[int] = []  # a heap of the times of the frames that have yet to be shown

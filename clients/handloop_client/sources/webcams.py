@@ -78,7 +78,8 @@ def _modes(webcam: Webcam, driver: str) -> list[dict[str, str]]:
 def _warn_of_another_mode(container: InputContainer, webcam: Webcam) -> None:
     """V4L2 takes the nearest mode in silence."""
     for stream in container.streams.video[:1]:
-        size, rate = f"{stream.width}x{stream.height}", float(stream.average_rate or 0)
+        codec = stream.codec_context
+        size, rate = f"{codec.width}x{codec.height}", float(stream.average_rate or 0)
         if size != (webcam.size or size) or 0 < rate < 0.9 * float(webcam.rate or USUAL_RATE):
             logging.getLogger("handloop").warning(
                 "%s gives %s at %.3g frames a second, its nearest mode", webcam, size, rate

@@ -53,9 +53,9 @@ class Mp4Writer:
     def write(self, image: Image, time_s: float) -> None:
         if self._stream is None:
             self._stream = self._add_stream(image)
-        stream = self._stream
+        stream, codec = self._stream, self._stream.codec_context
         frame = self._reformatter.reformat(
-            av.VideoFrame.from_ndarray(_fitted(image, stream.width, stream.height), "bgr24"),
+            av.VideoFrame.from_ndarray(_fitted(image, codec.width, codec.height), "bgr24"),
             format="yuv420p",
             dst_colorspace=Colorspace.ITU709,
             dst_color_range=ColorRange.MPEG,
