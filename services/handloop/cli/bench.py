@@ -8,6 +8,8 @@ from pathlib import Path
 
 from handloop.cli.options import add_model_options, chosen_profile
 from handloop_types import BadInputError
+lazy from handloop.evaluation.bench.clips import Bench
+lazy from handloop.imaging.threads import use_one_thread
 
 # Each is a function of that name, in that module of handloop.evaluation.bench.
 SUITES = {
@@ -69,9 +71,6 @@ def run(args: argparse.Namespace) -> None:
         raise BadInputError(f"there is no suite {unknown[0]!r}; choose from {', '.join(SUITES)}")
     if not (0.1 <= args.seconds <= 3600 and all(1 <= count <= 1000 for count in args.cameras)):
         raise BadInputError("--seconds must be from 0.1 to 3600, and --cameras from 1 to 1000")
-    from handloop.evaluation.bench.clips import Bench  # loads numba, which --help does not need
-    from handloop.imaging.threads import use_one_thread
-
     use_one_thread()
     with tempfile.TemporaryDirectory() as folder:
         settings = args.models, args.video, args.seconds, args.cameras, args.workers

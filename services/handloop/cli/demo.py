@@ -19,6 +19,12 @@ from handloop.output.screen import has_screen
 from handloop_client import TimedImage, Video
 from handloop_client.sources.names import kind_of
 from handloop_types import HandloopError
+lazy from handloop.cli.demo_scene import film, visitor
+lazy from handloop.evaluation.synthetic import make_scene
+lazy from handloop.imaging.threads import use_one_thread
+lazy from handloop.serving.server import Server
+lazy from handloop.serving.settings import ServerSettings
+lazy from handloop_client.kiosk import command as kiosk
 
 _CAMERA, _CAMERA_WAIT_S = "0", 3.0
 
@@ -46,13 +52,6 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _open_kiosk(args: argparse.Namespace) -> None:
-    # These load numba, which --help does not need.
-    from handloop.cli.demo_scene import film, visitor
-    from handloop.imaging.threads import use_one_thread
-    from handloop.serving.server import Server
-    from handloop.serving.settings import ServerSettings
-    from handloop_client.kiosk import command as kiosk
-
     use_one_thread()
     if args.video:
         Video(args.video).close()  # so that a bad one fails before the server's slow start
@@ -95,7 +94,5 @@ def _write_video(args: argparse.Namespace) -> None:
 
 
 def _rendered_scene() -> Iterator[TimedImage]:
-    from handloop.evaluation.synthetic import make_scene  # loads numba, which --help does not need
-
     for shot in make_scene("wave", 0).shots(fps=30):
         yield TimedImage(shot.image, shot.time_s)

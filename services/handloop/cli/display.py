@@ -6,7 +6,9 @@ import mimetypes
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import cv2
+lazy from tqdm import tqdm
 
 from handloop.cli.options import add_force_option
 from handloop.display.profile import load_profile, shipped_profiles
@@ -18,9 +20,12 @@ from handloop.output.destinations import (
 )
 from handloop.output.interrupts import uninterrupted
 from handloop_types import BadInputError
-
-if TYPE_CHECKING:
-    from handloop.imaging.arrays import Image
+lazy from handloop.display.cache import WarpCache
+lazy from handloop.display.content import calibration_pattern, letterboxed
+lazy from handloop.display.preview import Preview
+lazy from handloop.display.report import design_report
+lazy from handloop.imaging.arrays import Image
+lazy from handloop_client import Video, read_image
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".bmp", ".webp")
 _ACTIONS = {
@@ -74,8 +79,6 @@ def _is_picture(source: str) -> bool:
 
 
 def _report(args: argparse.Namespace) -> None:
-    from handloop.display.report import design_report  # loads numba, which --help does not need
-
     report = design_report(load_profile(args.profile))
     if args.json:
         print(json.dumps(report))
@@ -89,10 +92,6 @@ def _report(args: argparse.Namespace) -> None:
 
 def _converter(args: argparse.Namespace) -> Callable[[Image | None], Image]:
     """From a source's frame, or None for the pattern, to the output's."""
-    from handloop.display.cache import WarpCache
-    from handloop.display.content import calibration_pattern, letterboxed
-    from handloop.display.preview import Preview
-
     profile, cache = load_profile(args.profile), WarpCache()
     aspect = cache.table(profile).aspect
     preview = Preview(profile, args.viewer) if args.action == "preview" else None
@@ -106,10 +105,6 @@ def _converter(args: argparse.Namespace) -> Callable[[Image | None], Image]:
 
 
 def _write_picture(args: argparse.Namespace) -> None:
-    import cv2
-
-    from handloop_client import read_image
-
     if (suffix := args.output.suffix.lower()) not in _PICTURES:
         raise BadInputError(f"for a picture, --output must end in one of {', '.join(_PICTURES)}")
     inputs = [Path(name) for name in (args.profile, args.source) if name]
@@ -119,10 +114,6 @@ def _write_picture(args: argparse.Namespace) -> None:
 
 
 def _write_video(args: argparse.Namespace) -> None:
-    from tqdm import tqdm
-
-    from handloop_client import Video
-
     with Video(args.source) as video:
         if args.output.suffix.lower() != ".mp4":
             raise BadInputError("for a video, --output must end in .mp4")

@@ -8,6 +8,7 @@ from handloop.cli.extras import require_extra
 from handloop.evaluation.labels import coco_pairs, mot_pairs
 from handloop.output.destinations import check_destinations, write_file
 from handloop_types import BadInputError
+lazy from handloop.evaluation.scores import identity_scores, precision_curves
 
 PLOT_ENDINGS = (".png", ".svg", ".pdf")
 
@@ -39,9 +40,6 @@ def run(args: argparse.Namespace) -> None:
     labelled = sum(not mark.crowd for _, true in pairs for mark in true)
     if not labelled:
         raise BadInputError(f"{args.labels} labels no hand, so there is nothing to score")
-    # Loads pandas and matplotlib, which --help does not need.
-    from handloop.evaluation.scores import identity_scores, precision_curves
-
     curves = precision_curves(pairs)
     counts = {"labelled": labelled, "found": sum(len(found) for found, _ in pairs)}
     scores = {**counts, **curves.scores(), **({} if coco else identity_scores(pairs))}

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
@@ -25,9 +25,8 @@ from handloop_client import ServerError, Session, TimedImage, Video
 from handloop_client.client import Output
 from handloop_client.options import connect
 from handloop_types import BadInputError, FrameResult
-
-if TYPE_CHECKING:
-    from handloop.tracking.cues.maps import CueMaps
+lazy from handloop.tracking.compiling import compiling_ahead
+lazy from handloop.tracking.cues.maps import CueMaps
 
 FRAMES_AHEAD = 4  # enough to ride out a key frame, and only 100 MB of 4K
 
@@ -89,8 +88,6 @@ def tracked(
         if overlap and not video.live:  # a live source would only gain lag
             frames = stack.enter_context(read_ahead(video))
         if args.server is None:
-            from handloop.tracking.compiling import compiling_ahead  # a client needs no numba
-
             if overlap:
                 stack.enter_context(compiling_ahead(chosen_profile(args)))
             yield maker_for(args), local_results(frames, args, masks, args.render_cues)

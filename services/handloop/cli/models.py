@@ -3,9 +3,14 @@
 import argparse
 from pathlib import Path
 
+lazy import numpy as np
+
 from handloop.models.landmarks import cache_folder, fetch
 from handloop.profiles import PROFILES
 from handloop_types import BadInputError
+lazy from handloop import Detector, Tracker
+lazy from handloop.display.cache import warm_up as warm_up_display
+lazy from handloop.tracking.compiling import compiling_ahead, warm_up_flow
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,13 +31,6 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _compile() -> None:
-    # These load numba and OpenCV, which --help does not need.
-    import numpy as np
-
-    from handloop import Detector, Tracker
-    from handloop.display.cache import warm_up as warm_up_display
-    from handloop.tracking.compiling import compiling_ahead, warm_up_flow
-
     noise = np.random.default_rng(0).integers(0, 256, (120, 160, 3), np.uint8)
     for profile in PROFILES:
         with compiling_ahead(profile):

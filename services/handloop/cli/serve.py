@@ -7,7 +7,7 @@ import logging
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pythonjsonlogger.json import JsonFormatter
 
@@ -15,9 +15,8 @@ from handloop.cli.environment import default_from_environment
 from handloop.cli.options import add_model_options, chosen_profile
 from handloop.serving.settings import SERVICES, ServerSettings
 from handloop_client.stopping import StopSignals
-
-if TYPE_CHECKING:
-    from handloop.serving.server import Server
+lazy from handloop.imaging.threads import use_one_thread
+lazy from handloop.serving.server import Server
 
 # Each is a field of ServerSettings: its type, what stands for it in the help, and the help.
 _OPTIONS: dict[str, tuple[Any, str, str]] = {
@@ -94,10 +93,6 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _server(settings: ServerSettings, log_format: str) -> Server:
-    # These load numba and OpenCV, which --help does not need.
-    from handloop.imaging.threads import use_one_thread
-    from handloop.serving.server import Server
-
     use_one_thread()
     for handler in _log.handlers if log_format == "json" else ():
         handler.setFormatter(JsonFormatter(["levelname", "name", "message"], timestamp=True))

@@ -6,15 +6,13 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
 from handloop.output.interrupts import uninterrupted
 from handloop.output.ledger import Ledger, holds_data
 from handloop.output.whole_file import WholeFile
 from handloop_types import BadInputError
-
-if TYPE_CHECKING:
-    from handloop.output.mp4 import Mp4Writer
+lazy from handloop.output.mp4 import Mp4Writer
 
 STDOUT = Path("-")
 
@@ -70,8 +68,6 @@ def open_text(path: Path, ledger: Ledger | None = None) -> Iterator[TextIO]:
 def open_video(
     path: Path, ledger: Ledger | None = None, force: bool = False
 ) -> Iterator[Mp4Writer]:
-    from handloop.output.mp4 import Mp4Writer  # loads FFmpeg, which few commands need
-
     with (ledger or Ledger.beside(path)).writing(path, force), closing(Mp4Writer(path)) as writer:
         yield writer
 

@@ -1,7 +1,5 @@
 """The tracker's cues, as four labelled panels beside the annotated picture."""
 
-from typing import TYPE_CHECKING
-
 import cv2
 import numpy as np
 
@@ -9,9 +7,7 @@ from handloop.imaging.arrays import FloatImage, Image
 from handloop.output.drawing import draw_mask, draw_title, draw_vectors
 from handloop_types import FrameResult
 from handloop_types.style import hand_colour
-
-if TYPE_CHECKING:
-    from handloop.tracking.cues.maps import CueMaps
+lazy from handloop.tracking.cues.maps import CueMaps
 
 FLOW_GAIN = 3  # one frame's motion is too short to see
 

@@ -4,7 +4,7 @@ import sys
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from handloop.imaging.arrays import Image
 from handloop.output.arrays import ArrayCollector
@@ -16,9 +16,7 @@ from handloop.output.mp4 import Mp4Writer
 from handloop.output.panels import with_panels
 from handloop.output.tables import CsvWriter, JsonlWriter, MotWriter
 from handloop_types import FrameResult
-
-if TYPE_CHECKING:
-    from handloop.tracking.cues.maps import CueMaps
+lazy from handloop.tracking.cues.maps import CueMaps
 
 _Table = JsonlWriter | MotWriter | CsvWriter
 
