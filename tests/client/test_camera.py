@@ -14,6 +14,7 @@ from queue import SimpleQueue
 from types import SimpleNamespace
 
 import numpy as np
+import PIL.Image
 import psutil
 import pytest
 from processes import eventually, free_port
@@ -206,6 +207,23 @@ def test_the_rate_falls_only_in_a_still_scene_with_no_hand(hands, step, passed):
         verdicts.append(pacer.admit(image, index / 32, hands))
     assert sum(verdicts[64:]) == passed
     assert pacer.admit(255 - image, 4, 0)
+
+
+def test_a_still_scene_stays_awake_for_as_long_after_its_last_hand():
+    pacer, image = Pacer(idle_fps=0.1, idle_after_s=1), np.full((1080, 1920, 3), 90, np.uint8)
+    passed = [pacer.admit(image, index / 4, hands=int(index < 8)) for index in range(20)]
+    assert passed == [True] * 13 + [False] * 7
+    image[500:590, 900:990] = 200
+    assert pacer.admit(image, 5, 0) and not pacer.idle
+
+
+def test_a_1080p_camera_keeps_its_pixels_unless_told_otherwise(server, tmp_path):
+    path = tmp_path / "hall.png"
+    PIL.Image.new("RGB", (1920, 1080)).save(path)
+    settings = AgentSettings((CameraSettings("hall", str(tmp_path)),), str(server.address))
+    with Client(str(server.address)) as client, running_agent(settings):
+        result = next(iter(client.watch("hall")))
+    assert (result.width, result.height) == (1920, 1080)
 
 
 def test_the_command_sends_scaled_frames_serves_metrics_and_stops_cleanly(server, tmp_path):

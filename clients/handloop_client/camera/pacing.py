@@ -9,6 +9,7 @@ from handloop_client.sources.reader import TimedImage
 from handloop_client.stills import Image, averaged
 
 _CELLS = (64, 48)  # averaging over a cell takes out the sensor's noise
+_ROWS = 240  # of a frame, evenly spaced, are enough for that
 _CHANGED_LEVELS = 12
 _MOVING_CELLS = 6  # fewer than a hand covers when it is a twentieth of the frame's width
 
@@ -49,8 +50,8 @@ class Pacer:
 
     def admit(self, image: Image, time_s: float, hands: int) -> bool:
         """`hands` is how many the last result held."""
-        cells = averaged(image, _CELLS)
-        if hands or self._moved(cells):
+        cells = None if hands else averaged(image[:: max(len(image) // _ROWS, 1)], _CELLS)
+        if cells is None or self._moved(cells):
             self._active_s = time_s
         self.idle = time_s - self._active_s > self._idle_after_s
         if self.idle and time_s - self._passed_s < self._idle_step_s:

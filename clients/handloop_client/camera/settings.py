@@ -22,7 +22,7 @@ class CameraSettings:
     name: str
     source: str | Annotated[int, Meta(ge=0)] = field(repr=False)  # it may hold a password
     mirror: bool = False
-    max_side: Annotated[int, Meta(ge=64, le=4000)] = 640
+    max_side: Annotated[int, Meta(ge=64, le=4000)] = 1920  # any less loses far hands in 1080p
     jpeg_quality: Annotated[int, Meta(ge=1, le=100)] = 80
     fps: Rate = 30.0
     idle_fps: Rate = 2.0
