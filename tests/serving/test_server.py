@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from queue import SimpleQueue
 
 import cv2
@@ -118,6 +120,14 @@ def test_a_frame_does_not_wait_for_the_warm_up():
         assert server.untouched
         assert track(server, [OPEN, raw()])[1].result.width == 47
         assert not server.untouched
+
+
+def test_a_server_without_redis_does_not_load_its_client():
+    code = (
+        "import sys; from handloop.serving.server import Server, ServerSettings\n"
+        "with Server(ServerSettings(listen='127.0.0.1:0')): print('redis' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 
 
 def test_reflection_describes_the_service(server):

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from handloop_protos.v1 import types_pb2 as handloop__protos_dot_v1_dot_types__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dhandloop_protos/v1/flow.proto\x12\x12handloop_protos.v1\x1a\x1ehandloop_protos/v1/types.proto\"\x9e\x01\n\x0b\x46lowRequest\x12)\n\x06\x62\x65\x66ore\x18\x01 \x01(\x0b\x32\x19.handloop_protos.v1.Image\x12(\n\x05\x61\x66ter\x18\x02 \x01(\x0b\x32\x19.handloop_protos.v1.Image\x12(\n\x07regions\x18\x03 \x03(\x0b\x32\x17.handloop_protos.v1.Box\x12\x10\n\x08unscaled\x18\x04 \x01(\x08\"g\n\x0c\x46lowResponse\x12*\n\x06points\x18\x01 \x01(\x0b\x32\x1a.handloop_protos.v1.Points\x12+\n\x07vectors\x18\x02 \x01(\x0b\x32\x1a.handloop_protos.v1.Points2\\\n\x0b\x46lowService\x12M\n\x04\x46low\x12\x1f.handloop_protos.v1.FlowRequest\x1a .handloop_protos.v1.FlowResponse(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dhandloop_protos/v1/flow.proto\x12\x12handloop_protos.v1\x1a\x1ehandloop_protos/v1/types.proto\"\xd0\x01\n\x0b\x46lowRequest\x12)\n\x06\x62\x65\x66ore\x18\x01 \x01(\x0b\x32\x19.handloop_protos.v1.Image\x12(\n\x05\x61\x66ter\x18\x02 \x01(\x0b\x32\x19.handloop_protos.v1.Image\x12(\n\x07regions\x18\x03 \x03(\x0b\x32\x17.handloop_protos.v1.Box\x12\x10\n\x08unscaled\x18\x04 \x01(\x08\x12\x30\n\x07partial\x18\x05 \x01(\x0b\x32\x1f.handloop_protos.v1.PartialPair\"\x89\x01\n\x0bPartialPair\x12\r\n\x05width\x18\x01 \x01(\r\x12\x0e\n\x06height\x18\x02 \x01(\r\x12-\n\x06\x62\x65\x66ore\x18\x03 \x01(\x0b\x32\x1d.handloop_protos.v1.ImagePart\x12,\n\x05\x61\x66ter\x18\x04 \x01(\x0b\x32\x1d.handloop_protos.v1.ImagePart\"P\n\tImagePart\x12\x0c\n\x04left\x18\x01 \x01(\r\x12\x0b\n\x03top\x18\x02 \x01(\r\x12(\n\x05image\x18\x03 \x01(\x0b\x32\x19.handloop_protos.v1.Image\"g\n\x0c\x46lowResponse\x12*\n\x06points\x18\x01 \x01(\x0b\x32\x1a.handloop_protos.v1.Points\x12+\n\x07vectors\x18\x02 \x01(\x0b\x32\x1a.handloop_protos.v1.Points2\\\n\x0b\x46lowService\x12M\n\x04\x46low\x12\x1f.handloop_protos.v1.FlowRequest\x1a .handloop_protos.v1.FlowResponse(\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,9 +33,13 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'handloop_protos.v1.flow_pb2
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_FLOWREQUEST']._serialized_start=86
-  _globals['_FLOWREQUEST']._serialized_end=244
-  _globals['_FLOWRESPONSE']._serialized_start=246
-  _globals['_FLOWRESPONSE']._serialized_end=349
-  _globals['_FLOWSERVICE']._serialized_start=351
-  _globals['_FLOWSERVICE']._serialized_end=443
+  _globals['_FLOWREQUEST']._serialized_end=294
+  _globals['_PARTIALPAIR']._serialized_start=297
+  _globals['_PARTIALPAIR']._serialized_end=434
+  _globals['_IMAGEPART']._serialized_start=436
+  _globals['_IMAGEPART']._serialized_end=516
+  _globals['_FLOWRESPONSE']._serialized_start=518
+  _globals['_FLOWRESPONSE']._serialized_end=621
+  _globals['_FLOWSERVICE']._serialized_start=623
+  _globals['_FLOWSERVICE']._serialized_end=715
 # @@protoc_insertion_point(module_scope)

@@ -10,6 +10,7 @@ from handloop.detection.forest.trees import Forest
 from handloop.detection.neural.proposal_net import Proposals
 from handloop.imaging.arrays import Boxes, Floats, Image
 from handloop.imaging.frame import Frame
+from handloop.serving.flow_wire import pack_pair
 from handloop.serving.survey_wire import (
     map_from_message,
     proposals_from_message,
@@ -98,21 +99,15 @@ class RemoteNetworks:
 
 
 class RemoteFlow:
+    """The service is sent only the pixels round the regions."""
+
     def __init__(self, upstream: Upstream) -> None:
         self._upstream = upstream
-        self._sent: Frame | None = None
 
     def estimate(self, before: Frame, after: Frame, regions: Boxes) -> FlowField | None:
-        def request(fresh: bool) -> FlowRequest:
-            known, self._sent = before is self._sent and not fresh, after
-            return FlowRequest(
-                before=None if known else image_to_message(before.image),
-                after=image_to_message(after.image),
-                regions=map(box_to_message, regions),
-                unscaled=True,
-            )
-
-        if (response := self._upstream.ask(request)) is None:
+        request = FlowRequest(regions=map(box_to_message, regions))
+        pack_pair(before.image, after.image, regions, request.partial)
+        if (response := self._upstream.ask(lambda _: request)) is None:
             return None
         return FlowField(
             points_from_message(response.points), points_from_message(response.vectors)

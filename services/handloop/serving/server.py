@@ -26,8 +26,6 @@ from handloop.serving.tracking import TrackingService
 from handloop.serving.watching import Watchers
 from handloop.serving.workers import Workers
 from handloop.sessions.memory_store import MemoryStore
-from handloop.sessions.redis_client import connect
-from handloop.sessions.redis_store import RedisStore
 from handloop.sessions.store import Store, StoreError, StoreRefusedError
 from handloop.tracking.compiling import warm_up_flow
 from handloop_client.address import Address
@@ -39,6 +37,10 @@ from handloop_protos.v1.display_pb2_grpc import add_DisplayServiceServicer_to_se
 from handloop_protos.v1.flow_pb2_grpc import add_FlowServiceServicer_to_server
 from handloop_protos.v1.tracking_pb2_grpc import add_TrackingServiceServicer_to_server
 from handloop_types import BadInputError
+
+# redis-py takes 10 MB, which a server without Redis need not hold.
+lazy from handloop.sessions.redis_client import connect
+lazy from handloop.sessions.redis_store import RedisStore
 
 _SPARE_THREADS = 32  # a stream holds a thread, and health checks and single calls need one too
 _STOP_GRACE_S = 1.5

@@ -13,11 +13,11 @@ from google.protobuf.message import DecodeError
 
 from handloop.serving.metrics import Metrics
 from handloop.serving.streams import Arrival, Stream
-from handloop.sessions.redis_client import RedisClient
-from handloop.sessions.redis_store import channel
 from handloop.sessions.store import SessionKey, StoreError
 from handloop_protos.results import camera_lost
 from handloop_protos.v1.types_pb2 import FrameResult
+lazy from handloop.sessions.redis_client import RedisClient
+lazy from handloop.sessions.redis_store import channel
 
 STALE_S, LONGEST_STALE_S = 2.0, 60.0  # of silence, before a camera counts as lost
 STALE_STEPS = 3  # within those bounds, this many of its last step between frames

@@ -171,7 +171,8 @@ def _deployment(bench: Bench, kind: str) -> Iterator[tuple[str, list[Process]]]:
         for name in ("detection", "flow") if kind == "split" else ():
             part = stack.enter_context(Worker(bench.folder, *bench.options, f"--only={name}"))
             processes.append(part.ready())
-            options += ["--only=tracking", f"--{name}={part.address}"]
+            # A frame that missed the usual deadline would do less work, and so flatter the figure.
+            options += ["--only=tracking", "--deadline-ms=60000", f"--{name}={part.address}"]
         front = stack.enter_context(Worker(bench.folder, *options)).ready()
         yield front.address, [*processes, front]
 
