@@ -18,6 +18,8 @@ _OPTIONS = {
     # Everything in LLVM's `fast` but the promise that no value is NaN or infinite.
     "fastmath": {"nsz", "arcp", "contract", "afn", "reassoc"},
     "error_model": "numpy",
+    # Or a first run would call another copy of a callee than later runs do, with other rounding.
+    "forceinline": True,
     "no_cfunc_wrapper": True,  # no kernel is passed as a value
 }
 
