@@ -1,11 +1,13 @@
 import os
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
+from handloop.detection.neural import copies
 from handloop.detection.neural.proposal_net import ProposalNet
 from handloop.detection.neural.runtime import Runner
 from handloop_types import BadInputError, ModelError
@@ -46,6 +48,22 @@ def test_threads_that_share_a_model_get_their_own_answers(model):
 
     with ThreadPoolExecutor(4) as pool:
         assert all(pool.map(is_always_right, range(1, 5)))
+
+
+def test_two_threads_run_one_model_at_the_same_time(model, monkeypatch):
+    both_inside, run, used = threading.Barrier(2, timeout=60), copies._Copy.run, set()
+
+    def meeting(copy, batch):
+        used.add(copy)
+        both_inside.wait()
+        return run(copy, batch)
+
+    monkeypatch.setattr(copies, "usable_cores", lambda: 2)
+    monkeypatch.setattr(copies._Copy, "run", meeting)
+    with ThreadPoolExecutor(2) as pool:
+        answers = pool.map(Runner(model).run, [row(-1, 1), row(2, -2)])
+        assert [outputs[0].tolist() for outputs in answers] == [[[0, 1]], [[2, 0]]]
+    assert len(used) == 2
 
 
 def test_a_replaced_file_is_read_again(model):

@@ -1,16 +1,16 @@
-"""Runs a neural network: in 8 bits if its ranges are known, and compiled once for each process."""
+"""Runs a neural network: in 8 bits if its ranges are known, and shared by a process's threads."""
 
 import json
 import os
 import platform
 import threading
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
+from handloop.detection.neural.copies import Copies
 from handloop.detection.neural.engine import compile_model, core, openvino
 from handloop.detection.neural.quantise import quantise
 from handloop.imaging.arrays import Floats
@@ -25,7 +25,7 @@ _compiling = threading.Lock()
 
 
 class Runner:
-    """One user's handle on a model. Make one for each thread: the weights are shared.
+    """A handle on a model, which any thread may run.
 
     Args:
         shape: fixes the input's shape, which makes a model of free size quicker.
@@ -46,28 +46,15 @@ class Runner:
             raise ModelError(f"cannot read the model {path}: {error.strerror}") from error
         version = (status.st_ino, status.st_mtime_ns, status.st_size)
         with _compiling:
-            model = _compiled(path.resolve(), version, shape, ranges, from_bytes, _precision())
-        self._request = model.create_infer_request()
-        self._outputs = range(len(model.outputs))
-        self._input = self._request.get_input_tensor().data
-        self._results: list[Floats] = []
-        self._fixed = model.input().get_partial_shape().is_static
-        self.output_names: list[set[str]] = [port.get_names() for port in model.outputs]
+            self._copies = _compiled(
+                path.resolve(), version, shape, ranges, from_bytes, _precision()
+            )
+        self.output_names = self._copies.output_names
         """The names that each output goes by, in the order in which `run` returns them."""
 
     def run(self, batch: NDArray[Any]) -> list[Floats]:
         """The model's outputs for its one input. They are the caller's to keep."""
-        if self._input.shape != batch.shape:
-            if self._fixed:
-                raise BadInputError(f"the net takes {self._input.shape}, not {batch.shape}")
-            tensor = self._request.get_input_tensor()
-            tensor.shape = batch.shape
-            self._input = tensor.data
-        np.copyto(self._input, batch)
-        self._request.infer(share_outputs=True)
-        if not (self._results and self._fixed):  # a fixed shape's outputs stay in one place
-            self._results = [self._request.get_output_tensor(i).data for i in self._outputs]
-        return [result.copy() for result in self._results]
+        return self._copies.run(batch)
 
 
 def _precision() -> str:
@@ -85,7 +72,7 @@ def _compiled(
     ranges: Path | None,
     from_bytes: bool,
     precision: str,
-) -> Any:
+) -> Copies:
     """`version` is only part of the cache's key, so that a replaced file is read again."""
     try:
         model = core().read_model(path)
@@ -97,7 +84,7 @@ def _compiled(
             model.reshape(list(shape))
         if from_bytes:
             model = _taking_bytes(model)
-        return compile_model(model, exact=quantised or precision == "f32")
+        return Copies(partial(compile_model, model, exact=quantised or precision == "f32"))
     except (RuntimeError, ValueError) as error:
         raise ModelError(f"{path} is not a model that can be run, or is damaged") from error
 
