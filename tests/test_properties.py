@@ -23,7 +23,6 @@ from handloop.serving.settings import ServerSettings
 from handloop.sessions.encoding import CorruptRecordError, decode, encode, open_record
 from handloop_client import BadInputError, Client
 from handloop_client.connection import Call, Connection
-from handloop_client.wire_images import image_to_message
 from handloop_protos.v1.detection_pb2 import SurveyRequest
 from handloop_protos.v1.detection_pb2_grpc import DetectionServiceStub
 from handloop_protos.v1.storage_pb2 import SessionRecord
@@ -98,9 +97,6 @@ def as_message(box):
     return dict(zip(("x0", "y0", "x1", "y1"), box, strict=True))
 
 
-CROP_SHAPES = st.sampled_from([(1, 5, 3), (128, 128, 3), (224, 224), (224, 224, 3)])
-
-
 @pytest.fixture(scope="module")
 def classic_server():
     settings = ServerSettings(listen="127.0.0.1:0", profile="classic")
@@ -113,12 +109,8 @@ def classic_server():
 @given(BOXES, st.sampled_from([(320, 240), (240, 320), (7, 9)]), st.booleans(), st.data())
 def test_detection_answers_or_refuses_any_question(server, classic_server, box, size, search, data):
     image = {"png": cv2.imencode(".png", cv2.resize(HANDS, size))[1].tobytes()}
-    shapes = data.draw(st.lists(CROP_SHAPES, max_size=2))
-    crops = [image_to_message(np.zeros(shape, np.uint8)) for shape in shapes]
     for_forest = {"image": image, "expected": [{"box": as_message(box)}], "search": search}
-    request = data.draw(
-        st.sampled_from([for_forest, for_forest, {"view": image}, {"crops": crops}])
-    )
+    request = data.draw(st.sampled_from([for_forest, for_forest, {"view": image}]))
     server = data.draw(st.sampled_from([server, classic_server]))
     with contextlib.closing(Connection(str(server.address))) as connection:
         call = Call(connection, DetectionServiceStub(connection.channel).Survey)

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from handloop_protos.v1 import types_pb2 as handloop__protos_dot_v1_dot_types__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"handloop_protos/v1/detection.proto\x12\x12handloop_protos.v1\x1a\x1ehandloop_protos/v1/types.proto\"\x81\x01\n\rDetectRequest\x12(\n\x05image\x18\x01 \x01(\x0b\x32\x19.handloop_protos.v1.Image\x12\x16\n\tmin_score\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x14\n\x07\x66ov_deg\x18\x03 \x01(\x01H\x01\x88\x01\x01\x42\x0c\n\n_min_scoreB\n\n\x08_fov_deg\"C\n\x0e\x44\x65tectResponse\x12\x31\n\ndetections\x18\x01 \x03(\x0b\x32\x1d.handloop_protos.v1.Detection\"\xc9\x01\n\tDetection\x12$\n\x03\x62ox\x18\x01 \x01(\x0b\x32\x17.handloop_protos.v1.Box\x12\r\n\x05score\x18\x02 \x01(\x01\x12-\n\tlandmarks\x18\x03 \x01(\x0b\x32\x1a.handloop_protos.v1.Points\x12&\n\x04side\x18\x04 \x01(\x0e\x32\x18.handloop_protos.v1.Side\x12\x30\n\x07\x64\x65tails\x18\x05 \x01(\x0b\x32\x1f.handloop_protos.v1.HandDetails\"\xec\x02\n\rSurveyRequest\x12(\n\x05image\x18\x01 \x01(\x0b\x32\x19.handloop_protos.v1.Image\x12\x0f\n\x07profile\x18\x02 \x01(\t\x12.\n\x06priors\x18\x03 \x01(\x0b\x32\x1e.handloop_protos.v1.LeafPriors\x12,\n\x07verdict\x18\x04 \x01(\x0b\x32\x1b.handloop_protos.v1.Verdict\x12.\n\x08\x65xpected\x18\x05 \x03(\x0b\x32\x1c.handloop_protos.v1.Sighting\x12\x0e\n\x06search\x18\x07 \x01(\x08\x12\x12\n\nuse_priors\x18\t \x01(\x08\x12\'\n\x04view\x18\n \x01(\x0b\x32\x19.handloop_protos.v1.Image\x12(\n\x05\x63rops\x18\x0b \x03(\x0b\x32\x19.handloop_protos.v1.ImageJ\x04\x08\x06\x10\x07J\x04\x08\x08\x10\tR\x07\x63\x61rriedR\x06motion\"\xe5\x01\n\x0eSurveyResponse\x12/\n\tsightings\x18\x01 \x03(\x0b\x32\x1c.handloop_protos.v1.Sighting\x12,\n\x05votes\x18\x02 \x01(\x0b\x32\x1d.handloop_protos.v1.CoarseMap\x12*\n\x06lesson\x18\x03 \x01(\x0b\x32\x1a.handloop_protos.v1.Lesson\x12&\n\x05\x66\x61\x63\x65s\x18\x04 \x03(\x0b\x32\x17.handloop_protos.v1.Box\x12\x10\n\x08readings\x18\x05 \x01(\x0c\x12\x0e\n\x06models\x18\x06 \x01(\t\"\x90\x01\n\x08Sighting\x12$\n\x03\x62ox\x18\x01 \x01(\x0b\x32\x17.handloop_protos.v1.Box\x12\r\n\x05score\x18\x02 \x01(\x01\x12\r\n\x05\x61ngle\x18\x03 \x01(\x01\x12\x11\n\trightness\x18\x05 \x01(\x01J\x04\x08\x04\x10\x05J\x04\x08\x06\x10\x07J\x04\x08\x07\x10\x08R\tlandmarksR\x07guessedR\x07support\",\n\tCoarseMap\x12\x0f\n\x07\x63olumns\x18\x01 \x01(\r\x12\x0e\n\x06values\x18\x02 \x01(\x0c\"s\n\x07Verdict\x12)\n\x05hands\x18\x01 \x03(\x0b\x32\x1a.handloop_protos.v1.Points\x12*\n\tundecided\x18\x02 \x03(\x0b\x32\x17.handloop_protos.v1.Box\x12\x11\n\telapsed_s\x18\x03 \x01(\x01\")\n\x06Lesson\x12\x0e\n\x06leaves\x18\x01 \x01(\x0c\x12\x0f\n\x07on_hand\x18\x02 \x01(\x0c\x32\xb8\x01\n\x10\x44\x65tectionService\x12O\n\x06\x44\x65tect\x12!.handloop_protos.v1.DetectRequest\x1a\".handloop_protos.v1.DetectResponse\x12S\n\x06Survey\x12!.handloop_protos.v1.SurveyRequest\x1a\".handloop_protos.v1.SurveyResponse(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"handloop_protos/v1/detection.proto\x12\x12handloop_protos.v1\x1a\x1ehandloop_protos/v1/types.proto\"\x81\x01\n\rDetectRequest\x12(\n\x05image\x18\x01 \x01(\x0b\x32\x19.handloop_protos.v1.Image\x12\x16\n\tmin_score\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x14\n\x07\x66ov_deg\x18\x03 \x01(\x01H\x01\x88\x01\x01\x42\x0c\n\n_min_scoreB\n\n\x08_fov_deg\"C\n\x0e\x44\x65tectResponse\x12\x31\n\ndetections\x18\x01 \x03(\x0b\x32\x1d.handloop_protos.v1.Detection\"\xc9\x01\n\tDetection\x12$\n\x03\x62ox\x18\x01 \x01(\x0b\x32\x17.handloop_protos.v1.Box\x12\r\n\x05score\x18\x02 \x01(\x01\x12-\n\tlandmarks\x18\x03 \x01(\x0b\x32\x1a.handloop_protos.v1.Points\x12&\n\x04side\x18\x04 \x01(\x0e\x32\x18.handloop_protos.v1.Side\x12\x30\n\x07\x64\x65tails\x18\x05 \x01(\x0b\x32\x1f.handloop_protos.v1.HandDetails\"\xc2\x02\n\rSurveyRequest\x12(\n\x05image\x18\x01 \x01(\x0b\x32\x19.handloop_protos.v1.Image\x12\x0f\n\x07profile\x18\x02 \x01(\t\x12.\n\x06priors\x18\x03 \x01(\x0b\x32\x1e.handloop_protos.v1.LeafPriors\x12,\n\x07verdict\x18\x04 \x01(\x0b\x32\x1b.handloop_protos.v1.Verdict\x12.\n\x08\x65xpected\x18\x05 \x03(\x0b\x32\x1c.handloop_protos.v1.Sighting\x12\x0e\n\x06search\x18\x07 \x01(\x08\x12\x12\n\nuse_priors\x18\t \x01(\x08\x12\'\n\x04view\x18\n \x01(\x0b\x32\x19.handloop_protos.v1.ImageJ\x04\x08\x06\x10\x07J\x04\x08\x08\x10\tR\x07\x63\x61rriedR\x06motion\"\xd3\x01\n\x0eSurveyResponse\x12/\n\tsightings\x18\x01 \x03(\x0b\x32\x1c.handloop_protos.v1.Sighting\x12,\n\x05votes\x18\x02 \x01(\x0b\x32\x1d.handloop_protos.v1.CoarseMap\x12*\n\x06lesson\x18\x03 \x01(\x0b\x32\x1a.handloop_protos.v1.Lesson\x12&\n\x05\x66\x61\x63\x65s\x18\x04 \x03(\x0b\x32\x17.handloop_protos.v1.Box\x12\x0e\n\x06models\x18\x05 \x01(\t\"\x90\x01\n\x08Sighting\x12$\n\x03\x62ox\x18\x01 \x01(\x0b\x32\x17.handloop_protos.v1.Box\x12\r\n\x05score\x18\x02 \x01(\x01\x12\r\n\x05\x61ngle\x18\x03 \x01(\x01\x12\x11\n\trightness\x18\x05 \x01(\x01J\x04\x08\x04\x10\x05J\x04\x08\x06\x10\x07J\x04\x08\x07\x10\x08R\tlandmarksR\x07guessedR\x07support\",\n\tCoarseMap\x12\x0f\n\x07\x63olumns\x18\x01 \x01(\r\x12\x0e\n\x06values\x18\x02 \x01(\x0c\"s\n\x07Verdict\x12)\n\x05hands\x18\x01 \x03(\x0b\x32\x1a.handloop_protos.v1.Points\x12*\n\tundecided\x18\x02 \x03(\x0b\x32\x17.handloop_protos.v1.Box\x12\x11\n\telapsed_s\x18\x03 \x01(\x01\")\n\x06Lesson\x12\x0e\n\x06leaves\x18\x01 \x01(\x0c\x12\x0f\n\x07on_hand\x18\x02 \x01(\x0c\x32\xb8\x01\n\x10\x44\x65tectionService\x12O\n\x06\x44\x65tect\x12!.handloop_protos.v1.DetectRequest\x1a\".handloop_protos.v1.DetectResponse\x12S\n\x06Survey\x12!.handloop_protos.v1.SurveyRequest\x1a\".handloop_protos.v1.SurveyResponse(\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,17 +39,17 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DETECTION']._serialized_start=292
   _globals['_DETECTION']._serialized_end=493
   _globals['_SURVEYREQUEST']._serialized_start=496
-  _globals['_SURVEYREQUEST']._serialized_end=860
-  _globals['_SURVEYRESPONSE']._serialized_start=863
-  _globals['_SURVEYRESPONSE']._serialized_end=1092
-  _globals['_SIGHTING']._serialized_start=1095
-  _globals['_SIGHTING']._serialized_end=1239
-  _globals['_COARSEMAP']._serialized_start=1241
-  _globals['_COARSEMAP']._serialized_end=1285
-  _globals['_VERDICT']._serialized_start=1287
-  _globals['_VERDICT']._serialized_end=1402
-  _globals['_LESSON']._serialized_start=1404
-  _globals['_LESSON']._serialized_end=1445
-  _globals['_DETECTIONSERVICE']._serialized_start=1448
-  _globals['_DETECTIONSERVICE']._serialized_end=1632
+  _globals['_SURVEYREQUEST']._serialized_end=818
+  _globals['_SURVEYRESPONSE']._serialized_start=821
+  _globals['_SURVEYRESPONSE']._serialized_end=1032
+  _globals['_SIGHTING']._serialized_start=1035
+  _globals['_SIGHTING']._serialized_end=1179
+  _globals['_COARSEMAP']._serialized_start=1181
+  _globals['_COARSEMAP']._serialized_end=1225
+  _globals['_VERDICT']._serialized_start=1227
+  _globals['_VERDICT']._serialized_end=1342
+  _globals['_LESSON']._serialized_start=1344
+  _globals['_LESSON']._serialized_end=1385
+  _globals['_DETECTIONSERVICE']._serialized_start=1388
+  _globals['_DETECTIONSERVICE']._serialized_end=1572
 # @@protoc_insertion_point(module_scope)

@@ -38,7 +38,7 @@ class Detection(_message.Message):
     def __init__(self, box: _Optional[_Union[_types_pb2.Box, _Mapping]] = ..., score: _Optional[float] = ..., landmarks: _Optional[_Union[_types_pb2.Points, _Mapping]] = ..., side: _Optional[_Union[_types_pb2.Side, str]] = ..., details: _Optional[_Union[_types_pb2.HandDetails, _Mapping]] = ...) -> None: ...
 
 class SurveyRequest(_message.Message):
-    __slots__ = ("image", "profile", "priors", "verdict", "expected", "search", "use_priors", "view", "crops")
+    __slots__ = ("image", "profile", "priors", "verdict", "expected", "search", "use_priors", "view")
     IMAGE_FIELD_NUMBER: _ClassVar[int]
     PROFILE_FIELD_NUMBER: _ClassVar[int]
     PRIORS_FIELD_NUMBER: _ClassVar[int]
@@ -47,7 +47,6 @@ class SurveyRequest(_message.Message):
     SEARCH_FIELD_NUMBER: _ClassVar[int]
     USE_PRIORS_FIELD_NUMBER: _ClassVar[int]
     VIEW_FIELD_NUMBER: _ClassVar[int]
-    CROPS_FIELD_NUMBER: _ClassVar[int]
     image: _types_pb2.Image
     profile: str
     priors: _types_pb2.LeafPriors
@@ -56,24 +55,21 @@ class SurveyRequest(_message.Message):
     search: bool
     use_priors: bool
     view: _types_pb2.Image
-    crops: _containers.RepeatedCompositeFieldContainer[_types_pb2.Image]
-    def __init__(self, image: _Optional[_Union[_types_pb2.Image, _Mapping]] = ..., profile: _Optional[str] = ..., priors: _Optional[_Union[_types_pb2.LeafPriors, _Mapping]] = ..., verdict: _Optional[_Union[Verdict, _Mapping]] = ..., expected: _Optional[_Iterable[_Union[Sighting, _Mapping]]] = ..., search: _Optional[bool] = ..., use_priors: _Optional[bool] = ..., view: _Optional[_Union[_types_pb2.Image, _Mapping]] = ..., crops: _Optional[_Iterable[_Union[_types_pb2.Image, _Mapping]]] = ...) -> None: ...
+    def __init__(self, image: _Optional[_Union[_types_pb2.Image, _Mapping]] = ..., profile: _Optional[str] = ..., priors: _Optional[_Union[_types_pb2.LeafPriors, _Mapping]] = ..., verdict: _Optional[_Union[Verdict, _Mapping]] = ..., expected: _Optional[_Iterable[_Union[Sighting, _Mapping]]] = ..., search: _Optional[bool] = ..., use_priors: _Optional[bool] = ..., view: _Optional[_Union[_types_pb2.Image, _Mapping]] = ...) -> None: ...
 
 class SurveyResponse(_message.Message):
-    __slots__ = ("sightings", "votes", "lesson", "faces", "readings", "models")
+    __slots__ = ("sightings", "votes", "lesson", "faces", "models")
     SIGHTINGS_FIELD_NUMBER: _ClassVar[int]
     VOTES_FIELD_NUMBER: _ClassVar[int]
     LESSON_FIELD_NUMBER: _ClassVar[int]
     FACES_FIELD_NUMBER: _ClassVar[int]
-    READINGS_FIELD_NUMBER: _ClassVar[int]
     MODELS_FIELD_NUMBER: _ClassVar[int]
     sightings: _containers.RepeatedCompositeFieldContainer[Sighting]
     votes: CoarseMap
     lesson: Lesson
     faces: _containers.RepeatedCompositeFieldContainer[_types_pb2.Box]
-    readings: bytes
     models: str
-    def __init__(self, sightings: _Optional[_Iterable[_Union[Sighting, _Mapping]]] = ..., votes: _Optional[_Union[CoarseMap, _Mapping]] = ..., lesson: _Optional[_Union[Lesson, _Mapping]] = ..., faces: _Optional[_Iterable[_Union[_types_pb2.Box, _Mapping]]] = ..., readings: _Optional[bytes] = ..., models: _Optional[str] = ...) -> None: ...
+    def __init__(self, sightings: _Optional[_Iterable[_Union[Sighting, _Mapping]]] = ..., votes: _Optional[_Union[CoarseMap, _Mapping]] = ..., lesson: _Optional[_Union[Lesson, _Mapping]] = ..., faces: _Optional[_Iterable[_Union[_types_pb2.Box, _Mapping]]] = ..., models: _Optional[str] = ...) -> None: ...
 
 class Sighting(_message.Message):
     __slots__ = ("box", "score", "angle", "rightness")

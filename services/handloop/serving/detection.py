@@ -92,7 +92,7 @@ class DetectionService(DetectionServiceServicer):
         return self._streams.answer("Survey", "detection", request_iterator, context, respond)
 
     def _ask_forest(self, finder: ForestFinder, request: pb.SurveyRequest) -> pb.SurveyResponse:
-        self._check_profile(request, request.HasField("view") or bool(request.crops))
+        self._check_profile(request, request.HasField("view"))
         if request.HasField("priors"):
             finder.priors.replace(*priors_from_message(request.priors, self._forest))
         lesson = _learn(finder, request.verdict) if request.HasField("verdict") else None
@@ -112,19 +112,12 @@ class DetectionService(DetectionServiceServicer):
 
     def _ask_networks(self, nets: Networks, request: pb.SurveyRequest) -> pb.SurveyResponse:
         self._check_profile(request, request.HasField("image"))
-        if request.HasField("view"):
-            view = as_bgr(image_from_message(request.view))
-            if view.shape[1::-1] not in VIEW_SIZES:
-                raise BadInputError(f"a view must have one of the sizes {VIEW_SIZES}")
-            return proposals_to_message(nets.propose(view))
-        if len(request.crops) > MAX_BOXES:
-            raise BadInputError(f"there are {len(request.crops)} crops; the limit is {MAX_BOXES}")
-        if not request.crops:
+        if not request.HasField("view"):
             return pb.SurveyResponse()
-        if not all(crop.HasField("raw") for crop in request.crops):
-            raise BadInputError("a crop must be raw pixels")
-        crops = [image_from_message(crop) for crop in request.crops]
-        return pb.SurveyResponse(readings=nets.read(crops).astype("<f4").tobytes())
+        view = as_bgr(image_from_message(request.view))
+        if view.shape[1::-1] not in VIEW_SIZES:
+            raise BadInputError(f"a view must have one of the sizes {VIEW_SIZES}")
+        return proposals_to_message(nets.propose(view))
 
     def _check_profile(self, request: pb.SurveyRequest, for_the_other: bool) -> None:
         if for_the_other or request.profile not in ("", self._settings.profile):

@@ -7,6 +7,7 @@ import numpy as np
 from handloop.detection.forest.priors import LeafPriors
 from handloop.detection.forest.survey import Query, Survey
 from handloop.detection.forest.trees import Forest
+from handloop.detection.neural.networks import Networks
 from handloop.detection.neural.proposal_net import Proposals
 from handloop.imaging.arrays import Boxes, Floats, Image
 from handloop.imaging.frame import Frame
@@ -79,23 +80,18 @@ class RemoteForest:
 
 
 class RemoteNetworks:
-    """The service is sent only the pixels that a net will see."""
+    """The service searches. Hands are read here, since a call costs more than a reading."""
 
-    def __init__(self, upstream: Upstream) -> None:
-        self._upstream = upstream
+    def __init__(self, upstream: Upstream, own: Networks) -> None:
+        self._upstream, self._own = upstream, own
 
     def propose(self, view: Image) -> Proposals | None:
         pack_image(view, (request := SurveyRequest()).view)
         response = self._upstream.ask(lambda _: request)
         return None if response is None else proposals_from_message(response)
 
-    def read(self, crops: Sequence[Image]) -> Floats | None:
-        request = SurveyRequest()
-        for crop in crops:
-            pack_image(crop, request.crops.add())
-        if (response := self._upstream.ask(lambda _: request)) is None:
-            return None
-        return np.frombuffer(response.readings, "<f4").reshape(len(crops), -1)
+    def read(self, crops: Sequence[Image]) -> Floats:
+        return self._own.read(crops)
 
 
 class RemoteFlow:

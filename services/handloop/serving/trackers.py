@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Protocol
 import grpc
 
 from handloop.detection.forest.trees import Forest
+from handloop.detection.neural.networks import Networks
 from handloop.models.store import models_fingerprint
 from handloop.serving.refusal import Refusal
 from handloop.serving.remote import RemoteFlow, RemoteForest, RemoteNetworks
@@ -117,7 +118,7 @@ class Trackers:
             if profile == "classic":
                 options["forest"] = RemoteForest(detection, self._forest)
             else:
-                options["networks"] = RemoteNetworks(detection)
+                options["networks"] = RemoteNetworks(detection, Networks(self._settings.models))
         if self._flow:
             flow = FlowServiceStub(self._flow.channel).Flow
             source = upstream("flow", self._flow, flow, FlowRequest(), FLOW_SHARE)

@@ -20,12 +20,10 @@ FAINTEST = 0.1
 
 
 class NetworkSource(Protocol):
-    """Either call gives None if the networks could not be asked."""
-
     def propose(self, view: Image) -> Proposals | None:
-        """Search a BGR picture for hands and faces."""
+        """Search a BGR picture for hands and faces. None if the net could not be asked."""
 
-    def read(self, crops: Sequence[Image]) -> Floats | None:
+    def read(self, crops: Sequence[Image]) -> Floats:
         """The landmark net's (N, OUTPUTS) answers for crops from `hand_crop`."""
 
 

@@ -180,9 +180,6 @@ class HybridFollower:
             return 0
         crops = [hand_crop(frame, hand.guess()) for hand in due]
         answers = self._nets.read([cut.image for cut in crops])
-        self._blind = answers is None
-        if answers is None:
-            return 0
         for hand, cut, answer in zip(due, crops, answers, strict=True):
             reading = reading_of(answer, cut)
             owner = owner_of(reading, hand, self.hands)
