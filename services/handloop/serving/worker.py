@@ -1,7 +1,8 @@
 """A process that holds some sessions' trackers for a server with `--workers`.
 
 The server gives orders on one pipe, and hears news on it. Each session has a pipe of its own, which
-carries calls of its tracker and their outcomes, and a thread that answers them.
+is handed over on a second one. It carries calls of its tracker and their outcomes, and a thread
+answers them.
 """
 
 import gc
@@ -26,13 +27,13 @@ from handloop_types import HandloopError
 _log = logging.getLogger("handloop")
 
 
-def work(settings: ServerSettings, control: Connection) -> None:
+def work(settings: ServerSettings, control: Connection, handles: Connection) -> None:
     """Until the pipe closes. Signals are the server's, which must first store the sessions."""
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, signal.SIG_IGN)
     use_one_thread()
     with suppress(EOFError, OSError):
-        _Worker(control).run(settings)
+        _Worker(control).run(settings, handles)
     os._exit(0)  # a compiler cannot be interrupted, and nothing here is worth waiting for
 
 
@@ -47,7 +48,7 @@ class _Worker:
         """As the log's queue."""
         self._tell("log", record)
 
-    def run(self, settings: ServerSettings) -> None:
+    def run(self, settings: ServerSettings, handles: Connection) -> None:
         # Threads that run Python side by side spend their time handing over its lock. They take
         # turns instead, unless a frame may wait for another server.
         turn = None if settings.detection or settings.flow else threading.Lock()
@@ -62,7 +63,7 @@ class _Worker:
                 case ("warm up",):
                     threading.Thread(target=self._warm_up).start()
                 case "open", number, opening:
-                    pipe = type(self._control)(recv_handle(self._control))
+                    pipe = type(handles)(recv_handle(handles))
                     self._at_end[number] = []
                     threading.Thread(target=self._hold, args=(number, opening, pipe)).start()
                 case "end", number:

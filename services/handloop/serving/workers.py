@@ -115,8 +115,10 @@ class _Worker:
         self._heard: dict[str, Any] = {}
         self._changed, self._sending = threading.Condition(), threading.Lock()
         self._control, theirs = _SPAWN.Pipe()
-        self._process = _SPAWN.Process(target=work, args=(settings, theirs))
-        with theirs:
+        # A handle is acknowledged on its pipe, where the listener must not be reading.
+        (self._handles, their_handles), self._opening = _SPAWN.Pipe(), threading.Lock()
+        self._process = _SPAWN.Process(target=work, args=(settings, theirs, their_handles))
+        with theirs, their_handles:
             self._process.start()
         self.pid = self._process.pid or 0
         self._listener = threading.Thread(target=self._listen)
@@ -132,9 +134,9 @@ class _Worker:
 
     def open(self, number: int, opening: OpenSession) -> Any:
         ours, theirs = _SPAWN.Pipe()
-        with theirs, self._sending, suppress(OSError):
-            self._control.send(("open", number, opening))
-            send_handle(self._control, theirs.fileno(), self.pid)
+        with theirs, self._opening, suppress(OSError, RuntimeError):  # `ours` tells of a death
+            self.order("open", number, opening)
+            send_handle(self._handles, theirs.fileno(), self.pid)
         return ours
 
     def wait_for(self, news: str) -> None:
