@@ -8,6 +8,7 @@ from pathlib import Path
 
 import av
 import cv2
+import numpy as np
 from av.video.reformatter import (
     ColorPrimaries,
     ColorRange,
@@ -24,6 +25,12 @@ _MIN_STEP_TICKS = 90  # players drop a frame that shares its time with another
 _USUAL_STEP_S = 1 / 30
 _MAX_STEP_S = 3600.0  # MP4 cannot hold a frame that lasts many hours
 _FRAGMENTS = {"movflags": "+frag_every_frame+delay_moov+default_base_moof", "flush_packets": "1"}
+_ENCODER = {
+    "crf": "20",
+    "preset": "superfast",
+    "x264-params": "mbtree=1:rc-lookahead=10",  # this preset's files are twice as large without
+    "bf": "0",  # without B-frames the duration is right however unevenly the frames are spaced
+}
 
 _log = logging.getLogger("handloop")
 
@@ -54,8 +61,9 @@ class Mp4Writer:
         if self._stream is None:
             self._stream = self._add_stream(image)
         stream, codec = self._stream, self._stream.codec_context
+        pixels = np.ascontiguousarray(_fitted(image, codec.width, codec.height))
         frame = self._reformatter.reformat(
-            av.VideoFrame.from_ndarray(_fitted(image, codec.width, codec.height), "bgr24"),
+            av.VideoFrame.from_numpy_buffer(pixels, "bgr24"),
             format="yuv420p",
             dst_colorspace=Colorspace.ITU709,
             dst_color_range=ColorRange.MPEG,
@@ -80,14 +88,13 @@ class Mp4Writer:
             self._pending.clear()
 
     def _add_stream(self, first: Image) -> av.VideoStream:
-        # Without B-frames a file's duration is right however unevenly its frames are spaced.
-        options = {"crf": "20", "preset": "veryfast", "bf": "0"}
-        stream = self._container.add_stream("libx264", rate=30, options=options)
+        stream = self._container.add_stream("libx264", rate=30, options=_ENCODER)
         assert isinstance(stream, av.VideoStream)
         height, width = first.shape[:2]
         codec = stream.codec_context
         codec.width, codec.height = width + width % 2, height + height % 2  # 4:2:0 needs even sides
         codec.pix_fmt = "yuv420p"
+        codec.thread_type = "FRAME"  # so that the caller goes on while a frame is encoded
         codec.time_base = Fraction(1, _TICKS_PER_S)
         # Untagged, players guess the colours from the size.
         codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
