@@ -177,6 +177,17 @@ def test_detect_takes_folders_and_globs_and_does_each_photo_once(command, tmp_pa
     assert (status, [r["image"] for r in records(out)]) == (0, ["in/2.png", "in/10.png", "a.png"])
 
 
+def test_detect_gives_the_same_lines_in_the_same_order_with_any_number_of_jobs(command, wave_shots):
+    for index, shot in enumerate(wave_shots[::6]):  # the first takes longest
+        scale = 1 if index else 3
+        cv2.imwrite(f"{index}.png", cv2.resize(shot.image, None, fx=scale, fy=scale))
+    status, alone, _ = command("detect", ".", "--jobs=1")
+    assert status == 0 and sum(len(photo["hands"]) for photo in records(alone)) > 8
+    assert command("detect", ".", "--jobs=3")[:2] == (0, alone)
+    status, _, err = command("detect", ".", "--jobs=0")
+    assert status == 1 and "--jobs must be 1 or more" in err
+
+
 def test_cue_panels_widen_the_video_and_change_no_result(command, clip):
     _, plain, _ = command("track", clip)
     assert command("track", clip, "--jsonl=-", "--render=a.mp4", "--render-cues")[:2] == (0, plain)

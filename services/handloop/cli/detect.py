@@ -4,7 +4,9 @@ import argparse
 import json
 import logging
 import sys
+import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
@@ -15,6 +17,8 @@ from tqdm.contrib.logging import logging_redirect_tqdm
 import handloop
 from handloop.cli.main import FAILED, report
 from handloop.cli.options import add_force_option, add_fov_option, add_model_options, chosen_profile
+from handloop.imaging.cores import usable_cores
+from handloop.imaging.threads import use_one_thread
 from handloop.output.coco import coco_document
 from handloop.output.destinations import (
     STDOUT,
@@ -30,6 +34,8 @@ from handloop_client import read_image
 from handloop_client.sources.names import kind_of, printable
 from handloop_client.sources.photos import find_photos
 from handloop_types import BadInputError
+
+USUAL_MOST_JOBS = 8  # each holds a decoded photo, of up to 200 MB
 
 _log = logging.getLogger("handloop")
 
@@ -49,6 +55,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--min-score", type=float, metavar="SCORE", help="from 0 to 1 (default: the profile's)"
     )
+    text = f"photos at a time (default: one a core, up to {USUAL_MOST_JOBS})"
+    parser.add_argument("--jobs", type=int, metavar="COUNT", help=text)
     add_model_options(parser)
     add_fov_option(parser)
 
@@ -57,6 +65,8 @@ def run(args: argparse.Namespace) -> int:
     """A photo that cannot be read is reported, and the others are still done."""
     if args.min_score is not None and not 0 <= args.min_score <= 1:
         raise BadInputError(f"--min-score must be from 0 to 1, not {args.min_score}")
+    if args.jobs is not None and args.jobs < 1:
+        raise BadInputError(f"--jobs must be 1 or more, not {args.jobs}")
     jsonl = args.jsonl or (None if args.coco or args.render else STDOUT)
     outputs = [path for path in (jsonl, args.coco) if path]
     photos, complete = _photos(args.images)
@@ -108,16 +118,31 @@ def _photos(sources: list[str]) -> tuple[list[Path], bool]:
 def _detect(
     photos: list[Path], copies: dict[Path, Path], args: argparse.Namespace, hide_bar: bool
 ) -> Iterator[PhotoResult]:
-    detector = handloop.Detector(chosen_profile(args), models=args.models)
-    with logging_redirect_tqdm([_log]):
-        for path in tqdm(photos, unit="photo", leave=False, disable=hide_bar or None):
-            try:
-                image = read_image(path)
-            except BadInputError as error:
-                report(error)
+    """In the order of the photos, whichever is finished first."""
+    own, jobs = threading.local(), args.jobs or min(usable_cores(), USUAL_MOST_JOBS)
+
+    def examine(path: Path) -> tuple[PhotoResult, bytes | None] | BadInputError:
+        if not hasattr(own, "detector"):
+            own.detector = handloop.Detector(chosen_profile(args), models=args.models)
+        try:
+            image = read_image(path)
+        except BadInputError as error:  # raised, it would end the whole map
+            return error
+        height, width = image.shape[:2]
+        hands = own.detector.detect(image, args.min_score, fov_deg=args.fov_deg)
+        picture = rendered(image, hands, copies[path]) if path in copies else None
+        return PhotoResult(path, width, height, hands), picture
+
+    use_one_thread()
+    # Decoding and the networks release the GIL, so threads are enough.
+    with logging_redirect_tqdm([_log]), ThreadPoolExecutor(jobs, "detect") as pool:
+        outcomes = pool.map(examine, photos, buffersize=jobs)
+        bar = tqdm(outcomes, total=len(photos), unit="photo", leave=False, disable=hide_bar or None)
+        for outcome in bar:
+            if isinstance(outcome, BadInputError):
+                report(outcome)
                 continue
-            height, width = image.shape[:2]
-            hands = detector.detect(image, args.min_score, fov_deg=args.fov_deg)
-            if copy := copies.get(path):
-                write_file(copy, rendered(image, hands, copy), force=args.force)
-            yield PhotoResult(path, width, height, hands)
+            result, picture = outcome
+            if picture:
+                write_file(copies[result.path], picture, force=args.force)
+            yield result
