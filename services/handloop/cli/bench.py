@@ -18,6 +18,10 @@ SUITES = {
     "hands": "library",
     "start": "library",
     "files": "files",
+    "render": "files",
+    "photos": "photos",
+    "training": "photos",
+    "agent": "agent",
     "display": "display",
     "overhead": "servers",
     "load": "servers",
@@ -52,7 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--seconds",
         type=float,
         default=10.0,
-        help="for each count of cameras, or of video for `files`",
+        help="for each count of cameras, or of video for `files`, `render` and `agent`",
     )
     parser.add_argument(
         "--workers",

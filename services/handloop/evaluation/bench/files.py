@@ -1,41 +1,50 @@
 """The real `handloop track` on a 1080p H.264 file: its speed, and whether its memory grows."""
 
-import sys
-import time
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
 import av
-import psutil
 
 from handloop.evaluation.bench import Row
 from handloop.evaluation.bench.clips import FPS, Bench, to_and_fro
+from handloop.evaluation.bench.commands import run_command
 from handloop.output.mp4 import Mp4Writer
-from handloop_types import HandloopError
 
 SIZE = 1920, 1080
 
 
 def files(bench: Bench) -> Iterator[Row]:
     """The time includes the start of the process."""
+    yield _track(bench)
+
+
+def render(bench: Bench) -> Iterator[Row]:
+    """The same, writing an annotated video too."""
+    yield _track(bench, f"--render={bench.folder / 'rendered.mp4'}")
+
+
+def _track(bench: Bench, *options: str) -> Row:
     video, lines = bench.folder / "long.mp4", bench.folder / "long.jsonl"
-    once = _encode(bench)
+    command = "track", video, f"--jsonl={lines}", *options, *bench.options
+    once = encoded(bench, SIZE)
     _repeat(once, video, FPS)
-    _track(bench, video, lines)  # so that the kernels are compiled
+    run_command(bench, *command)  # so that the kernels are compiled
     frames = round(bench.seconds * FPS)
     _repeat(once, video, frames)
-    wall_s, memory_mb = _track(bench, video, lines)
+    cost = run_command(bench, *command)
     with lines.open() as file:
         results = sum(1 for _ in file)
-    yield {
+    memory_mb = cost.memory_mb
+    return {
         "frames": frames,
         "results": results,
         "mbit_per_s": video.stat().st_size * 8e-6 / bench.seconds,
-        "wall_s": wall_s,
-        "times_real_time": bench.seconds / wall_s,
+        "wall_s": cost.wall_s,
+        "times_real_time": bench.seconds / cost.wall_s,
+        "cpu_ms": 1e3 * cost.cpu_s / frames,
         "mb_at_quarter": memory_mb[len(memory_mb) // 4],
         "mb_at_half": memory_mb[len(memory_mb) // 2],
         "mb_near_end": memory_mb[len(memory_mb) * 95 // 100],
@@ -43,12 +52,12 @@ def files(bench: Bench) -> Iterator[Row]:
     }
 
 
-def _encode(bench: Bench) -> Path:
+def encoded(bench: Bench, size: tuple[int, int]) -> Path:
     """Each clip forwards and backwards. One at a time, since a clip in 1080p takes 750 MB."""
     path, count = bench.folder / "once.mp4", 0
     with closing(Mp4Writer(path)) as writer:
         for videos in [[video] for video in bench.videos] or [[]]:
-            (clip,) = replace(bench, videos=videos).clips(SIZE)
+            (clip,) = replace(bench, videos=videos).clips(size)
             for step in range(min(2 * len(clip) - 1, round(bench.seconds * FPS) - count)):
                 writer.write(clip[to_and_fro(len(clip), step)], count / FPS)
                 count += 1
@@ -67,16 +76,3 @@ def _repeat(source: Path, target: Path, frames: int) -> None:
             packet.pts = packet.dts = index
             packet.duration, packet.is_keyframe = 1, is_keyframe
             writer.mux(packet)
-
-
-def _track(bench: Bench, video: Path, lines: Path) -> tuple[float, list[float]]:
-    command = [sys.executable, "-m", "handloop", "track", str(video), f"--jsonl={lines}"]
-    log, memory_mb, started_s = bench.folder / "track.log", [], time.perf_counter()
-    with log.open("w") as errors, psutil.Popen(command + bench.options, stderr=errors) as run:
-        while run.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                memory_mb.append(run.memory_info().rss / 1e6)
-            time.sleep(0.05)
-    if run.returncode:
-        raise HandloopError(f"`handloop track` failed: {log.read_text()[-500:]}")
-    return time.perf_counter() - started_s, memory_mb
