@@ -1,5 +1,6 @@
 import dataclasses
 import socket
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -172,14 +173,15 @@ def test_a_server_that_stops_ends_the_session_with_an_error():
         session.update(BLANK, 0.1)
 
 
-def test_a_late_answer_is_never_taken_for_the_next_frames():
-    with (
-        Server(ServerSettings(listen="127.0.0.1:0")) as cold,
-        Client(str(cold.address), timeout_s=0.1) as client,
-    ):
+def test_a_late_answer_is_never_taken_for_the_next_frames(server, monkeypatch):
+    update, may_answer = handloop.Tracker.update, threading.Event()
+    with Client(str(server.address), timeout_s=0.1) as client:
         session = client.session()
+        monkeypatch.setattr(
+            handloop.Tracker, "update", lambda *a: may_answer.wait(5) and update(*a)
+        )
         with pytest.raises(ServerError, match="no answer"):
             session.update(BLANK, 0.0)
-        cold.warm_up()
+        may_answer.set()
         with pytest.raises(ServerError, match="no answer"):
             session.update(BLANK, 0.1)

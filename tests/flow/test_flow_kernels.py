@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 import pytest
 from scipy.sparse import coo_array, csgraph
-from scipy.spatial import Delaunay, Voronoi, distance_matrix
+from scipy.spatial import Delaunay, Voronoi
+from scipy.spatial.distance import cdist
 
 from handloop.flow import clusters, corners, matching, regulariser
 from handloop.flow.focus import on_object
@@ -153,7 +154,7 @@ def test_points_on_one_line_have_no_neighbours_and_a_cluster_each(points):
 
 def test_clusters_are_the_spanning_tree_cut_at_its_long_edges():
     points = scattered()
-    distances = distance_matrix(points, points)
+    distances = cdist(points, points)
     tree = np.argwhere(csgraph.minimum_spanning_tree(distances).toarray()).tolist()
 
     def beyond(node, came_from, hops):
@@ -185,7 +186,7 @@ def test_the_median_is_the_neighbour_nearest_to_the_others_by_weight():
         others = edges[touching].sum(axis=1) - i
         shares = np.where(labels[others] == labels[i], 1, regulariser.ACROSS_CLUSTERS)
         votes = shares * weights[touching] / (1 + costs[others])
-        totals = distance_matrix(vectors[others], vectors[others], p=1) @ votes
+        totals = cdist(vectors[others], vectors[others], "cityblock") @ votes
         assert medians[i].tolist() == vectors[others[totals.argmin()]].tolist()
 
 

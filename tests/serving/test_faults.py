@@ -223,7 +223,9 @@ def test_tracking_goes_on_degraded_and_recovers(splits, feed, profile, service, 
         with getattr(split[service], fault)():
             during = feed(session, 20)[-1]
         assert (during.degraded, sides(during)) == ((service,), sides(before))
-        eventually(lambda: time.sleep(0.2) or not feed(session)[0].degraded)
+        # With no frames meanwhile, so that as many go without the service on any machine.
+        eventually(lambda: split[service].metric("streams"))
+        eventually(lambda: time.sleep(0.5) or not feed(session)[0].degraded)
         after = feed(session, 10)[-1]
         assert sides(after) == sides(before) and all(hand.observed for hand in after.hands)
         assert client.inspect_session(service + fault).learned_leaves >= leaves > 0
