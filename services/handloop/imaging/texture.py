@@ -15,7 +15,7 @@ def cs_lbp_codes(grey: Image, threshold: int = FLAT_THRESHOLD) -> Bytes:
     padded = cv2.copyMakeBorder(grey, 1, 1, 1, 1, cv2.BORDER_REPLICATE)
     codes = np.empty(padded.shape, np.uint8)
     fill_signed_codes(padded.ravel(), padded.shape[1], threshold, codes.ravel())
-    return codes[1:-1, 1:-1] & 15
+    return codes[1:-1, 1:-1] & np.uint8(15)
 
 
 @kernel
