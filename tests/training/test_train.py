@@ -1,4 +1,9 @@
+import io
 import json
+import re
+from contextlib import redirect_stdout
+from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -7,9 +12,17 @@ import pytest
 import handloop
 from handloop.cli.main import main
 from handloop.detection.forest.descriptors import STRIDE
-from handloop.detection.forest.trees import VOTE_UNIT
+from handloop.detection.forest.look import HAND
+from handloop.detection.forest.perceptron import Perceptron, packed
+from handloop.detection.forest.second_stage import FOR_STILLS, THRESHOLD, SecondStage
+from handloop.detection.forest.stills import search_still
+from handloop.detection.forest.trees import VOTE_UNIT, Forest
 from handloop.imaging.boxes import as_boxes, ious
+from handloop.imaging.skin import SkinModel
+from handloop.sessions.encoding import decode, encode
+from handloop.training.calibration import calibrated
 from handloop.training.dataset import load_examples
+from handloop.training.perceptron import Trainer
 from handloop.training.tree import Patches, grow_tree
 from handloop_types import BadInputError
 
@@ -45,19 +58,84 @@ def train(data, out, *options):
     return main(["train", str(data), "--out", str(out), "--profile=classic", *options])
 
 
-def test_a_user_trains_a_detector_for_another_object(coco, tmp_path):
-    assert train(coco, tmp_path, "--views=200") == 0
-    detector, hits = handloop.Detector("classic", models=tmp_path), 0
+@pytest.fixture(scope="module")
+def own_models(coco, tmp_path_factory):
+    """The folder, and what the command printed."""
+    folder = tmp_path_factory.mktemp("models")
+    with redirect_stdout(io.StringIO()) as printed:
+        assert train(coco, folder, "--views=150") == 0
+    return folder, printed.getvalue()
+
+
+def test_a_user_trains_a_detector_for_another_object(own_models):
+    folder, printed = own_models
+    figures = re.search(r"photos: 8, with 8 objects. AP ([\d.]+).* recall ([\d.]+)", printed)
+    assert min(map(float, figures.groups())) > 0.8
+    detector, hits = handloop.Detector("classic", models=folder), 0
     for seed in range(100, 110):
         image, (x, y, width, height) = target_photo(seed)
         found = as_boxes([one.box for one in detector.detect(image)])
         hits += ious(found[:1], as_boxes([x, y, x + width, y + height])).max(initial=0) > 0.7
     assert hits >= 9
 
-    tracker = handloop.Tracker("classic", models=tmp_path)
+    tracker = handloop.Tracker("classic", models=folder)
     results = [tracker.update(np.roll(image, i, axis=1), i / 30) for i in range(15)]
     followed = as_boxes([hand.box for hand in results[-1].hands])
     assert ious(followed, as_boxes([x + 14, y, x + width + 14, y + height])).max() > 0.7
+
+
+def test_a_stored_session_goes_on_with_a_retrained_forest_and_back(own_models):
+    stored = (Path(__file__).parents[1] / "sessions" / "format-1.bin").read_bytes()
+    shipped, retrained = Forest.load(), Forest.load(own_models[0])
+    before, (memory, aside) = decode(stored, shipped)[0], decode(stored, retrained)
+    assert memory.learning.slow.any() and not memory.learning.seconds.any()
+    tracker, image = handloop.Tracker("classic", models=own_models[0]), target_photo(100)[0]
+    tracker.recall(memory)
+    *_, last = (tracker.update(np.roll(image, i, axis=1), i / 30) for i in range(15))
+    assert last.hands[0].id > before.progress.hand_id
+    assert tracker.memory().learning.seconds.any()
+    back = decode(encode(tracker.memory(), retrained, aside), shipped)[0]
+    np.testing.assert_equal(back.learning.seconds, before.learning.seconds)
+
+
+def test_the_threshold_follows_the_held_out_photos(coco, own_models):
+    """Or a classifier that is right but never sure would find nothing."""
+    stage, skin, forest = (kind.load(own_models[0]) for kind in (SecondStage, SkinModel, Forest))
+    *hidden, last = stage.turned.classifier.layers
+    last = last.copy()
+    last[-1, HAND] -= 25
+    timid = replace(stage, turned=replace(stage.turned, classifier=Perceptron((*hidden, last))))
+    candidates = search_still(target_photo(100)[0], skin, forest, timid)
+    assert not timid.sightings(candidates, FOR_STILLS, THRESHOLD)
+    fitted = calibrated(timid, load_examples(coco)[::5], skin, forest)[0]
+    assert len(fitted.sightings(candidates, FOR_STILLS, THRESHOLD)) == 1
+
+
+def test_labels_that_teach_too_little_are_said_to(coco, tmp_path, caplog):
+    """The boxes lie anywhere but on the targets."""
+    corners = np.random.default_rng(0).integers(0, 160, (40, 2)).tolist()
+    lines = [
+        json.dumps({"image": str(coco / f"{n}.png"), "hands": [{"box": [x, y, x + 35, y + 35]}]})
+        for n, (x, y) in enumerate(corners)
+    ]
+    (tmp_path / "labels.jsonl").write_text("\n".join(lines))
+    assert train(tmp_path, tmp_path / "out", "--views=10", "--linear") == 0
+    assert "too little data" in caplog.text
+    assert len(SecondStage.load(tmp_path / "out").turned.classifier.layers) == 1
+
+
+def test_a_perceptron_learns_what_no_plane_parts():
+    rng = np.random.default_rng(0)
+    features = rng.choice([-1, 1], (2000, 16)).astype(np.float32)
+    wanted = features[:, :8].sum(axis=1, keepdims=True) * features[:, 8:].sum(axis=1)[:, None]
+    wanted = np.sign(wanted)
+
+    def agreement(*widths):
+        trainer = Trainer(widths, np.subtract, rng)
+        net = trainer.fit(packed(features), wanted, 600, "")
+        return (np.sign(net.outputs(features)) == wanted)[wanted != 0].mean()
+
+    assert agreement(16, 32, 1) > 0.9 > 0.6 > agreement(16, 1)
 
 
 def test_the_seed_decides_the_models_and_old_ones_are_not_lost(coco, tmp_path, caplog):

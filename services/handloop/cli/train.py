@@ -8,6 +8,8 @@ from handloop.cli.extras import require_extra
 from handloop.cli.options import chosen_profile
 from handloop.profiles import DEFAULT_PROFILE, PARTS, PROFILES
 from handloop_types import BadInputError
+lazy from handloop.training.calibration import Trial
+lazy from handloop.training.pipeline import FILES, Plan, train_models
 
 POSES = "poses"
 
@@ -26,8 +28,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--only", nargs="+", metavar="PART", help=text)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(
-        "--views", type=int, metavar="N", help="photos shown in each round (default: up to 10000)"
+        "--views", type=int, metavar="N", help="photos shown in each round (default: 1000 to 12000)"
     )
+    text = "give the second stage the thesis's linear classifier, which is far less accurate"
+    parser.add_argument("--linear", action="store_true", help=text)
     parser.add_argument("--steps", type=int, metavar="N", help="of the proposal net's training")
     parser.add_argument(
         "--from",
@@ -49,15 +53,33 @@ def run(args: argparse.Namespace) -> None:
         _train_poses(args)
         return
     from handloop.models.store import SHIPPED
-    from handloop.training.pipeline import FILES, Plan, train_models
 
     parts = args.only or PARTS[chosen_profile(args)]
     start = SHIPPED / FILES["proposal-net"] if args.start == "shipped" else args.start
-    plan = Plan(parts, args.seed, args.views, args.steps, args.overwrite, start and Path(start))
-    train_models(args.data, args.out, plan)
+    start = start and Path(start)
+    plan = Plan(parts, args.seed, args.views, args.steps, args.overwrite, start, args.linear)
+    trial = train_models(args.data, args.out, plan)
     own_net, own_forest = ((args.out / FILES[part]).exists() for part in ("proposal-net", "forest"))
     classic = " --profile classic" if own_forest and not own_net else ""
-    _log.info("Done. Use the models with `--models %s%s`.", args.out, classic)
+    if trial:
+        _report(trial)
+    _log.info("Use the models with `--models %s%s`.", args.out, classic)
+
+
+def _report(trial: Trial) -> None:
+    print(
+        f"Held-out photos: {trial.photos}, with {trial.objects} objects. AP {trial.ap:.2f}; "
+        f"at the default threshold, recall {trial.recall:.2f} and precision {trial.precision:.2f}."
+    )
+    if trial.is_poor:
+        _log.warning(
+            "This is too little data for this object: `classic` will often miss it or take other "
+            "things for it. Label several times as many photos, and every instance in each."
+        )
+    elif trial.is_rough:
+        _log.warning(
+            "So few objects give only rough figures and a rough threshold. Label more photos."
+        )
 
 
 def _settle_arguments(args: argparse.Namespace) -> None:
@@ -74,6 +96,7 @@ def _settle_arguments(args: argparse.Namespace) -> None:
             or args.views
             or args.steps
             or args.start
+            or args.linear
             or args.profile == "classic"
         ):
             args.misused("poses are trained alone, and take only --out, --seed and --overwrite")

@@ -6,6 +6,7 @@ import hashlib
 import io
 import zipfile
 import zlib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, ClassVar, Self, cast
 
@@ -42,6 +43,8 @@ class Model:
     """A frozen dataclass of arrays that is stored as one file."""
 
     FILE: ClassVar[str]
+    FORMAT: ClassVar[int] = FORMAT
+    """What is written. Every earlier one is read too."""
 
     @classmethod
     def load(cls, folder: Path | str | None = None) -> Self:
@@ -55,10 +58,16 @@ class Model:
         return model
 
     def save(self, folder: Path) -> None:
-        arrays = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
         file = io.BytesIO()
-        np.savez_compressed(file, format=FORMAT, **arrays)
+        np.savez_compressed(file, format=self.FORMAT, **self.arrays())
         write_atomically(folder / self.FILE, file.getvalue())
+
+    def arrays(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+
+    @classmethod
+    def from_arrays(cls, file: Mapping[str, Any]) -> Self:
+        return cls(**{field.name: file[field.name] for field in dataclasses.fields(cls)})
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -76,6 +85,6 @@ def _digest(path: Path, _modified_ns: int) -> bytes:
 @functools.lru_cache(maxsize=32)
 def _read(kind: type[Model], path: Path, _modified_ns: int) -> Model:
     with path.open("rb") as stream, np.load(stream, allow_pickle=False) as file:
-        if file["format"] > FORMAT:
+        if file["format"] > kind.FORMAT:
             raise ModelError(f"{path} has format {file['format']}; upgrade handloop to read it")
-        return kind(**{field.name: file[field.name] for field in dataclasses.fields(kind)})
+        return kind.from_arrays(file)

@@ -28,7 +28,7 @@ from handloop.serving.survey_wire import (
 )
 from handloop.sessions.encoding import priors_from_message
 from handloop_client.wire_images import image_from_message
-from handloop_protos.geometry import points_from_message
+from handloop_protos.geometry import box_to_message, points_from_message
 from handloop_protos.limits import MAX_BOXES
 from handloop_protos.results import detection_to_message
 from handloop_protos.v1 import detection_pb2 as pb
@@ -107,7 +107,10 @@ class DetectionService(DetectionServiceServicer):
         )
         sightings = map(sighting_to_message, survey.sightings)
         return pb.SurveyResponse(
-            sightings=sightings, votes=map_to_message(survey.votes), lesson=lesson
+            sightings=sightings,
+            votes=map_to_message(survey.votes),
+            faces=map(box_to_message, survey.faces),
+            lesson=lesson,
         )
 
     def _ask_networks(self, nets: Networks, request: pb.SurveyRequest) -> pb.SurveyResponse:

@@ -13,6 +13,7 @@ from handloop.imaging.arrays import Boxes, Floats, Image
 from handloop.imaging.frame import Frame
 from handloop.serving.flow_wire import pack_pair
 from handloop.serving.survey_wire import (
+    boxes_from_messages,
     map_from_message,
     proposals_from_message,
     sightings_from_messages,
@@ -54,7 +55,9 @@ class RemoteForest:
             leaves = np.frombuffer(response.lesson.leaves, "<i4")
             trees = len(self._forest.roots)
             self.priors.learn(leaves.reshape(trees, len(on_hand)), on_hand, verdict.elapsed_s)
-        return Survey(sightings_from_messages(response.sightings), map_from_message(response.votes))
+        sightings, votes = response.sightings, map_from_message(response.votes)
+        faces = boxes_from_messages(response.faces)
+        return Survey(sightings_from_messages(sightings), votes, faces=faces)
 
     def learn(self, hands: Sequence[Floats], undecided: Boxes, elapsed_s: float) -> None:
         """The verdict travels with the next question."""

@@ -18,12 +18,13 @@ from handloop_types import BadInputError
 
 
 def sighting_to_message(sighting: Sighting) -> detection_pb2.Sighting:
-    return detection_pb2.Sighting(box=box_to_message(sighting.box), score=sighting.score)
+    box = box_to_message(sighting.box)
+    return detection_pb2.Sighting(box=box, score=sighting.score, angle=sighting.angle)
 
 
 def sightings_from_messages(messages: Sequence[detection_pb2.Sighting]) -> list[Sighting]:
     boxes = boxes_from_messages([message.box for message in messages])
-    return [Sighting(box, message.score) for message, box in zip(messages, boxes, strict=True)]
+    return [Sighting(box, one.score, one.angle) for one, box in zip(messages, boxes, strict=True)]
 
 
 def proposals_to_message(found: Proposals) -> detection_pb2.SurveyResponse:

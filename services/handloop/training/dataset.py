@@ -55,6 +55,8 @@ class Example:
     """Regions that may hold an unlabelled object, and so give no negatives."""
     landmarks: list[Floats] = field(default_factory=list)
     """(21, 2) for each of the hands that have them."""
+    outlines: list[Floats] = field(default_factory=list)
+    """For each box its landmarks, or else its quad, or else no points; empty if none is known."""
     sides: list[str | None] = field(default_factory=list)
     """For each box "left", "right" or None; empty if none is known."""
     gestures: list[str] = field(default_factory=list)
@@ -151,6 +153,7 @@ def _from_entry(entry: dict[str, Any], folder: Path) -> Example:
         angles=np.array(list(map(_angle, landmarks, quads, strict=True)), np.float32),
         ignore=_regions(entry.get("ignore") or []),
         landmarks=[np.array(points, np.float32) for points in landmarks if points],
+        outlines=[np.array(a or b, np.float32) for a, b in zip(landmarks, quads, strict=True)],
         sides=[_SIDES.get(word(hand.get("side"))) for hand in hands],
         gestures=[word(hand.get("gesture")) for hand in hands],
         faces=None if faces is None else _regions(faces),

@@ -15,6 +15,7 @@ from handloop.detection.neural.proposal_net import ProposalNet
 from handloop.imaging.skin import SkinModel
 from handloop.tracking.classic.history import TemporalTree
 from handloop.tracking.hybrid.judge import Judge
+from handloop.training.calibration import ENOUGH_OBJECTS, Trial, calibrated
 from handloop.training.clips import training_clips
 from handloop.training.dataset import Example, load_examples
 from handloop.training.forest import train_forest
@@ -24,8 +25,7 @@ from handloop.training.skin import train_skin
 from handloop.training.temporal_tree import train_temporal_tree
 from handloop_types import BadInputError
 
-MOST_VIEWS = 10_000  # for each round
-WINDOW_VIEWS = 6000  # for each round of the second stage
+FEWEST_VIEWS, MOST_VIEWS = 1000, 12_000  # for each round
 VIEWS_PER_PHOTO = 12
 
 CLIP_PARTS = ("temporal-tree", "judge")
@@ -52,12 +52,15 @@ class Plan:
     overwrite: bool = False
     start: Path | None = None
     """A proposal net to go on from."""
+    linear: bool = False
+    """Whether the second stage has no hidden layers, as in the thesis."""
 
 
-def train_models(data: Path, out: Path, plan: Plan) -> None:
+def train_models(data: Path, out: Path, plan: Plan) -> Trial | None:
     """Write each part to `out` as soon as it is done. Later parts read the earlier ones there.
 
     Each part has its own random stream, so that it comes out the same alone or with the rest.
+    Returns the `classic` detector's results, if its second stage was trained.
     """
     _check(out, plan)
     on_clips = [part for part in plan.parts if part in CLIP_PARTS]
@@ -65,27 +68,28 @@ def train_models(data: Path, out: Path, plan: Plan) -> None:
     if len(on_clips) == len(plan.parts) and len(clips) < 2:
         raise BadInputError(f"the {on_clips[0]} needs labelled clips in {data / 'video'}")
     examples = [] if set(plan.parts) == {"temporal-tree"} else load_examples(data)
-    _train_on_photos(examples, out, plan)
+    trial = _train_on_photos(examples, out, plan)
     if len(clips) < 2:
         for part in on_clips:
             log.warning("%s has no clips, so the shipped %s will be used.", data, part)
-        return
+        return trial
     if "temporal-tree" in plan.parts:
         train_temporal_tree(clips, out, plan.seed).save(out)
     if "judge" in plan.parts:
         unseen = [example for example in examples if example.held_out and not example.mask]
         train_judge(clips, unseen, _if_used(out), plan.seed).save(out)
+    return trial
 
 
-def _train_on_photos(examples: list[Example], out: Path, plan: Plan) -> None:
-    parts, seed = plan.parts, plan.seed
+def _train_on_photos(examples: list[Example], out: Path, plan: Plan) -> Trial | None:
+    parts, seed, trial = plan.parts, plan.seed, None
     boxed = [example for example in examples if not example.mask]
     held_out = [example for example in boxed if example.held_out]
     photos = [example for example in boxed if not example.held_out]
-    if sum(len(example.boxes) for example in held_out) < 5:  # a small data set
-        held_out = boxed[::6]
-        photos = [example for index, example in enumerate(boxed) if index % 6] or boxed
-    views = plan.views or min(MOST_VIEWS, VIEWS_PER_PHOTO * len(photos))
+    if sum(len(example.boxes) for example in held_out) < ENOUGH_OBJECTS:  # a small data set
+        held_out = boxed[::5]
+        photos = [example for index, example in enumerate(boxed) if index % 5] or boxed
+    views = plan.views or min(max(VIEWS_PER_PHOTO * len(photos), FEWEST_VIEWS), MOST_VIEWS)
     out.mkdir(parents=True, exist_ok=True)
 
     def rng(stream: int) -> np.random.Generator:
@@ -97,9 +101,9 @@ def _train_on_photos(examples: list[Example], out: Path, plan: Plan) -> None:
         train_forest(photos, SkinModel.load(_if_used(out)), views, rng(1)).save(out)
     if "second-stage" in parts:
         skin, forest = SkinModel.load(_if_used(out)), Forest.load(_if_used(out))
-        train_second_stage(photos, held_out, skin, forest, min(views, WINDOW_VIEWS), rng(2)).save(
-            out
-        )
+        stage = train_second_stage(photos, skin, forest, views, plan.linear, rng(2))
+        stage, trial = calibrated(stage, held_out, skin, forest)
+        stage.save(out)
     if "proposal-net" in parts:
         from handloop.training.proposal.trainer import DEFAULT_STEPS, train_proposal_net
 
@@ -109,6 +113,7 @@ def _train_on_photos(examples: list[Example], out: Path, plan: Plan) -> None:
             examples, net, seed=seed, steps=steps, checkpoint=checkpoint, start=plan.start
         )
         checkpoint.unlink()
+    return trial
 
 
 def _check(out: Path, plan: Plan) -> None:
@@ -122,6 +127,8 @@ def _check(out: Path, plan: Plan) -> None:
         if "proposal-net" not in plan.parts:
             raise BadInputError("--from is for the proposal net, which is not being trained")
         ProposalNet(plan.start)
+    if plan.linear and "second-stage" not in plan.parts:
+        raise BadInputError("--linear is for the second stage, which is not being trained")
     for part in plan.parts:
         resuming = part == "proposal-net" and (out / CHECKPOINT).exists()
         if (out / FILES[part]).exists() and not (plan.overwrite or resuming):

@@ -1,167 +1,150 @@
-"""Train the linear second stage on the forest's own false alarms, and then on its own."""
+"""Train the second stage's two looks in rounds, each on the mistakes of the round before."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import softmax
-from sklearn.cluster import MiniBatchKMeans
-from sklearn.decomposition import PCA
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.linear_model import LogisticRegression, Ridge
 
+from handloop.detection.forest.look import HAND, OUTPUTS, Findings, Look
 from handloop.detection.forest.patches import PatchSet
-from handloop.detection.forest.second_stage import (
-    COMPONENTS,
-    SOFTNESS,
-    SecondStage,
-    corrections_between,
-)
+from handloop.detection.forest.perceptron import Packed, packed
+from handloop.detection.forest.rotated import Rotated, enclosing, rotated_sizes, upright
+from handloop.detection.forest.second_stage import SecondStage
 from handloop.detection.forest.trees import Forest
-from handloop.detection.forest.window import window_features
-from handloop.imaging.arrays import Boxes, Flags, Floats, Ints
-from handloop.imaging.boxes import around, centres, covered, ious, sizes
+from handloop.detection.forest.window import LENGTH, window_features
+from handloop.imaging.arrays import Floats
 from handloop.imaging.pyramid import Pyramid
 from handloop.imaging.skin import SkinModel
 from handloop.training.dataset import Example
+from handloop.training.perceptron import BATCH, Trainer
 from handloop.training.views import FOR_WINDOWS, View, views
+from handloop.training.windows import jittered, slopes, targets
 from handloop_types import BadInputError
 
-HAND_KINDS, OTHER_KINDS = 48, 80
-WINDOWS_PER_KIND = 150  # a small data set gets fewer kinds
-PATCHES, PEAKS = 200, 12  # for each view
-HARD = 5  # false alarms kept from each view
-RIDGE = 30.0
+# For each round: its share of the views, and how often the fit then goes through all windows.
+ROUNDS = ((0.4, 3), (1.0, 2), (1.2, 1), (1.4, 3), (1.0, 4))
+FEWEST_STEPS = 150
+PATCHES, PEAKS, SHORTLIST = 200, 26, 7  # for each view
+SMALLEST_PX = 16
 
 
-@dataclass
-class _Windows:
-    hands: list[Floats] = field(default_factory=list)
-    others: list[Floats] = field(default_factory=list)
-    misplaced: list[Floats] = field(default_factory=list)
-    corrections: list[Floats] = field(default_factory=list)
+class _Lessons:
+    """One look's windows so far, and its classifier."""
+
+    def __init__(
+        self,
+        spans: tuple[float, ...],
+        hidden: Sequence[int],
+        overlaps: tuple[float, float],
+        rng: np.random.Generator,
+    ) -> None:
+        self._spans, self._overlaps, self._rng = spans, overlaps, rng
+        self._trainer = Trainer((len(spans) * LENGTH, *hidden, OUTPUTS), slopes, rng)
+        self._features: list[Packed] = []
+        self._targets: list[Floats] = []
+        self.look: Look | None = None
+
+    def add(self, view: View, pyramid: Pyramid, boxes: Rotated) -> None:
+        self._keep(window_features(pyramid, boxes, self._spans), self._wanted(view, boxes))
+
+    def mine(self, view: View, pyramid: Pyramid, boxes: Rotated, hardest: int) -> Findings:
+        """Keep the boxes that the look gets most wrong, and one other. Returns the best first."""
+        features, wanted = window_features(pyramid, boxes, self._spans), self._wanted(view, boxes)
+        if self.look:
+            outputs = self.look.classifier.outputs(features)
+        else:
+            outputs = self._rng.normal(0, 0.1, (len(boxes), OUTPUTS)).astype(np.float32)
+        order = np.argsort((2 * wanted[:, HAND] - 1) * outputs[:, HAND])
+        kept = np.concatenate([order[:hardest], self._rng.permutation(order[hardest:])[:1]])
+        self._keep(features[kept], wanted[kept])
+        return Findings(boxes, outputs).best(len(boxes))
+
+    def fit(self, passes: int, task: str) -> Look:
+        self._features = [np.concatenate(self._features)]
+        self._targets = [np.concatenate(self._targets)]
+        features, wanted = self._features[0], self._targets[0]
+        if not ((wanted[:, HAND] == 1).any() and (wanted[:, HAND] == 0).any()):
+            raise BadInputError(
+                f"too few examples: label more objects, each at least {SMALLEST_PX} px across"
+            )
+        steps = max(passes * len(features) // BATCH, FEWEST_STEPS)
+        self.look = Look(self._spans, self._trainer.fit(features, wanted, steps, task))
+        return self.look
+
+    def _wanted(self, view: View, boxes: Rotated) -> Floats:
+        return targets(view, boxes, self._overlaps)
+
+    def _keep(self, features: Floats, wanted: Floats) -> None:
+        self._features.append(packed(features))
+        self._targets.append(wanted)
 
 
 def train_second_stage(
     examples: Sequence[Example],
-    held_out: Sequence[Example],
     skin: SkinModel,
     forest: Forest,
     views_per_round: int,
+    linear: bool,
     rng: np.random.Generator,
 ) -> SecondStage:
-    windows, stage = _Windows(), None
-    for task in ("windows", "hard windows"):
-        for view in views(examples, views_per_round, FOR_WINDOWS, rng, task):
-            _collect(view, Pyramid(view.image, skin), forest, stage, windows, rng)
-        stage = _fit(windows, int(rng.integers(2**31)))
-    assert stage is not None
-    shown = views(held_out, max(views_per_round // 8, 60), FOR_WINDOWS, rng, "calibration")
-    return _calibrated(stage, shown, skin, forest)
+    """Its scores are the turned look's own, until it is calibrated."""
+    first = _Lessons((2.3,), () if linear else (192, 96), (0.2, 0.4), rng)
+    second = _Lessons((1.3, 3.0), () if linear else (256, 128), (0.25, 0.55), rng)
+    any_directed = any(np.isfinite(example.angles).any() for example in examples)
+    any_faces = any(example.face is not None for example in examples)
+    for number, (share, passes) in enumerate(ROUNDS, 1):
+        count, of_all = max(round(share * views_per_round), 8), f"{number}/{len(ROUNDS)}"
+        for view in views(examples, count, FOR_WINDOWS, rng, f"windows {of_all}"):
+            if not any_faces:
+                view = dataclasses.replace(view, faces=view.objects[:0])
+            if not any_directed:  # then an object's own up is that of its photo
+                view = dataclasses.replace(view, directed=~view.directed)
+            _learn_from(view, Pyramid(view.image, skin), forest, first, second, rng)
+        looks = first.fit(passes, f"upright {of_all}"), second.fit(passes, f"turned {of_all}")
+    return SecondStage(*looks, np.array([[1, 0, 0]] * 2, np.float32))
 
 
-def _collect(
+def _learn_from(
     view: View,
     pyramid: Pyramid,
     forest: Forest,
-    stage: SecondStage | None,
-    windows: _Windows,
+    first: _Lessons,
+    second: _Lessons,
     rng: np.random.Generator,
 ) -> None:
-    hands = np.repeat(view.boxes[sizes(view.boxes) > 16], 2, axis=0)
-    windows.hands.append(window_features(pyramid, _jittered(hands, 0.04, rng)))
-    misplaced = _jittered(hands, rng.choice(np.array([0.06, 0.12, 0.18]), (len(hands), 1)), rng)
-    windows.misplaced.append(window_features(pyramid, misplaced))
-    windows.corrections.append(corrections_between(misplaced, hands))
-
-    boxes, _ = PatchSet(forest, pyramid, PATCHES).vote().peaks(2 * PEAKS)
-    if stage is None:
-        # Weak peaks too: LDA takes whatever is unlike all of its background for a hand.
-        boxes = rng.permutation(boxes[_false(view, boxes)])[:6]
-    else:
-        margins, boxes = stage.settle(pyramid, rng.permutation(boxes)[:PEAKS], 3)
-        boxes = boxes[np.argsort(-margins)]
-        boxes = boxes[_false(view, boxes)][:HARD]
-    windows.others.append(window_features(pyramid, boxes))
+    if first.look and not view.directed.all():
+        view = _with_guessed_directions(view, pyramid, first.look)
+    peaks = upright(PatchSet(forest, pyramid, PATCHES).vote().peaks(PEAKS)[0])
+    found = first.mine(view, pyramid, peaks, 4)
+    found = second.mine(view, pyramid, found.best(SHORTLIST).hands(), 4)
+    if second.look:  # a false alarm grows more like a hand as it is corrected
+        second.mine(view, pyramid, found.best(3).hands(), 2)
+    _add_labelled(view, pyramid, first, second, rng)
 
 
-def _jittered(boxes: Boxes, spread: float | Floats, rng: np.random.Generator) -> Boxes:
-    noise = spread * rng.standard_normal((len(boxes), 3))
-    size = sizes(boxes)[:, None]
-    return around(centres(boxes) + size * noise[:, :2], size * np.exp(1.6 * noise[:, [2, 2]]))
+def _add_labelled(
+    view: View, pyramid: Pyramid, first: _Lessons, second: _Lessons, rng: np.random.Generator
+) -> None:
+    hands = view.objects[rotated_sizes(view.objects) > SMALLEST_PX]
+    twice = np.repeat(hands, 2, axis=0)
+    # The last of these falls on wrists and sleeves, where a track that slips would.
+    boxes = [jittered(twice, 0.18, 0, rng), jittered(hands, 0.07, 0, rng)]
+    boxes.append(jittered(hands, 0.5, 0, rng))
+    if view.faces is not None and rng.random() < 0.5:
+        shown = (view.faces[:, :2] > 0) & (view.faces[:, :2] < len(view.image))
+        boxes.append(jittered(view.faces[shown.all(axis=1)], 0.17, 0, rng))
+    first.add(view, pyramid, upright(enclosing(np.concatenate(boxes))))
+    boxes = [jittered(twice, 0.07, 0.25, rng), jittered(hands, 0.2, 0.9, rng)]
+    # Part of a large hand looks much like a small fist.
+    parts = jittered(hands[rotated_sizes(hands) > 2 * SMALLEST_PX], 0.15, 0.6, rng)
+    parts[:, 2:4] *= 0.6
+    boxes.append(parts)
+    second.add(view, pyramid, np.concatenate(boxes))
 
 
-def _false(view: View, boxes: Boxes) -> Flags:
-    off_hands = ious(boxes, view.boxes).max(axis=1, initial=0) < 0.25
-    return off_hands & (covered(boxes, view.ignore).max(axis=1, initial=0) < 0.3)
-
-
-class _Shrunk:
-    """A covariance estimator for LDA that keeps to single precision, which halves its time."""
-
-    def fit(self, features: Floats) -> _Shrunk:
-        centred = features - features.mean(axis=0)
-        self.covariance_ = centred.T @ centred / len(features)
-        self.covariance_ += (0.1 * self.covariance_.diagonal().mean() + 1e-6) * np.eye(
-            len(centred.T)
-        )
-        return self
-
-
-def _fit(windows: _Windows, seed: int) -> SecondStage:
-    hands, others, misplaced, corrections = map(np.concatenate, vars(windows).values())
-    if min(len(hands), len(others)) <= COMPONENTS:
-        raise BadInputError("too few examples: label more objects, each at least 16 px across")
-    features = np.concatenate([hands, others])
-    pca = PCA(COMPONENTS, svd_solver="covariance_eigh").fit(features[:: 1 + len(features) // 60000])
-    # Half-way to white, so that colour, which varies most, does not decide the kinds alone.
-    basis = (pca.components_.T / (pca.explained_variance_ + 1e-6) ** 0.25).astype(np.float32)
-    origin = pca.mean_ @ basis
-
-    hand_kinds = _kinds(hands @ basis, HAND_KINDS, seed)
-    count = hand_kinds.max() + 1
-    kinds = np.concatenate([hand_kinds, count + _kinds(others @ basis, OTHER_KINDS, seed)])
-    lda = LinearDiscriminantAnalysis("lsqr", covariance_estimator=_Shrunk()).fit(features, kinds)
-
-    shared = Ridge(RIDGE).fit(misplaced, corrections)
-    left = corrections - shared.predict(misplaced)
-    say = softmax(SOFTNESS * lda.decision_function(misplaced)[:, :count], axis=1)
-    components = misplaced @ basis - origin
-    experts = np.zeros((COMPONENTS + 1, count, 4), np.float32)
-    for kind in range(count):
-        if (own := say[:, kind] > 0.02).any():
-            expert = Ridge(RIDGE).fit(components[own], left[own], say[own, kind])
-            experts[:, kind] = np.vstack([expert.coef_.T, expert.intercept_])
-    return SecondStage(
-        np.ascontiguousarray(np.hstack([lda.coef_.T, shared.coef_.T, basis]), np.float32),
-        np.concatenate([lda.intercept_, shared.intercept_, -origin], dtype=np.float32),
-        experts,
-        np.zeros(3, np.float32),
-    )
-
-
-def _kinds(components: Floats, most: int, seed: int) -> Ints:
-    count = int(np.clip(len(components) // WINDOWS_PER_KIND, 2, most))
-    labels = MiniBatchKMeans(count, n_init=1, random_state=seed).fit_predict(components)
-    return np.unique(labels, return_inverse=True)[1].astype(np.int32)
-
-
-def _calibrated(
-    stage: SecondStage, shown: Iterable[View], skin: SkinModel, forest: Forest
-) -> SecondStage:
-    evidence, right = [], []
-    for view in shown:
-        pyramid = Pyramid(view.image, skin)
-        boxes, votes = PatchSet(forest, pyramid, PATCHES).vote().peaks(PEAKS)
-        margins, boxes = stage.settle(pyramid, boxes, 3)
-        hit = ious(boxes, view.boxes).max(axis=1, initial=0) > 0.5
-        known = hit | (covered(boxes, view.ignore).max(axis=1, initial=0) < 0.3)
-        evidence.append(np.column_stack([margins, np.log(votes + 1e-6)])[known])
-        right.append(hit[known])
-    # One made-up case of each kind lets a perfect or a hopeless detector be calibrated too.
-    evidence.append(np.array([[5, -2], [-5, -2]]))
-    right.append(np.array([True, False]))
-    fit = LogisticRegression().fit(np.concatenate(evidence), np.concatenate(right))
-    calibration = np.append(fit.coef_[0], fit.intercept_).astype(np.float32)
-    return dataclasses.replace(stage, calibration=calibration)
+def _with_guessed_directions(view: View, pyramid: Pyramid, look: Look) -> View:
+    objects, unknown = view.objects.copy(), ~view.directed
+    guess = look.at(pyramid, upright(view.boxes[unknown])).hands()
+    guess[:, 2:4] *= (rotated_sizes(objects[unknown]) / rotated_sizes(guess))[:, None]
+    objects[unknown, 2:] = guess[:, 2:]
+    return dataclasses.replace(view, objects=objects)

@@ -1,117 +1,95 @@
-"""The linear second stage: is this box a hand, and where exactly is it (thesis ch. 2, 3.3)."""
+"""The second stage: is this box a hand, and where exactly is it (thesis ch. 2, 3.3)."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
-from handloop.detection.forest.window import LENGTH, window_features
+from handloop.detection.forest import discriminants
+from handloop.detection.forest.look import Look
+from handloop.detection.forest.perceptron import Perceptron
+from handloop.detection.sighting import Sighting
 from handloop.imaging.arrays import Boxes, Floats
-from handloop.imaging.boxes import around, centres, extents, sizes
-from handloop.imaging.compiler import kernel
-from handloop.imaging.pyramid import Pyramid
+from handloop.imaging.boxes import averaged, suppress
 from handloop.models.store import Model
 
-COMPONENTS = 124
-SOFTNESS = 0.4  # discriminants are too sure of one kind; this lets near kinds correct the box too
+THRESHOLD = 0.3  # scores are calibrated so that this one best parts hits from false alarms
+FOR_STILLS, FOR_VIDEO = range(2)
+UPRIGHT_SHARE = 0.3  # of a margin
+FEW_VOTES = 0.002  # added to every vote, so that a clear hand can do without the forest
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """What may be a hand, and the evidence of each stage."""
+
+    boxes: Boxes
+    angles: Floats
+    margins: Floats
+    votes: Floats
+
+    @property
+    def evidence(self) -> Floats:
+        """(N, 2), as a calibration weighs it."""
+        return np.column_stack([self.margins, np.log(self.votes + FEW_VOTES)])
 
 
 @dataclass(frozen=True, eq=False)
 class SecondStage(Model):
-    """Linear discriminants for several kinds of hand and of background.
-
-    One plane cannot part hands of every pose from faces, arms and clutter. LDA with a class for
-    each kind can, for the price of one matrix product.
-    """
+    """Two looks at each of the forest's peaks."""
 
     FILE = "second_stage.npz"
+    FORMAT = 2
 
-    weights: Floats
-    """(LENGTH, kinds + 4 + COMPONENTS): a discriminant for each kind, hands first; then the box
-    correction; then the features' principal components."""
-    biases: Floats
-    experts: Floats
-    """(COMPONENTS + 1, kinds of hand, 4): each kind's own linear addition to the correction."""
+    upright: Look
+    """A cheap one, which drops most peaks and finds the direction of the rest."""
+    turned: Look
+    """A close one, in which every hand points up."""
     calibration: Floats
-    """(3,) factors of the margin and of the log vote, and a constant, for the score's logit."""
+    """(2, 3): FOR_STILLS and FOR_VIDEO, the factors of the evidence and a constant, which give a
+    score's logit."""
 
     def __post_init__(self) -> None:
-        if (
-            self.weights.shape != (LENGTH, len(self.biases))
-            or self.experts.shape[::2] != (COMPONENTS + 1, 4)
-            or self.experts.shape[1] + 4 + COMPONENTS >= len(self.biases)
-        ):
-            raise ValueError("its weights do not fit the window's features")
+        if self.calibration.shape != (2, 3) or not np.isfinite(self.calibration).all():
+            raise ValueError("its calibration is damaged")
 
-    def judge(self, pyramid: Pyramid, boxes: Boxes) -> tuple[Floats, Boxes]:
-        """Each box's margin, above 0 for a likely hand, and a better box."""
-        outputs = _project(window_features(pyramid, boxes), self.weights, self.biases)
-        margins, corrections = np.empty(len(boxes), np.float32), np.empty_like(outputs[:, :4])
-        _combine(outputs, self.experts, margins, corrections)
-        size = sizes(boxes)[:, None]
-        centre = centres(boxes) + size * corrections[:, :2]
-        return margins, around(centre, size * np.exp(corrections[:, 2:].clip(-1, 1)))
+    def sightings(self, found: Candidates, use: int, min_score: float) -> list[Sighting]:
+        """One for each hand, best first. `use` is FOR_STILLS or FOR_VIDEO."""
+        logits = found.evidence @ self.calibration[use, :2] + self.calibration[use, 2]
+        boxes, scores = found.boxes, 1 / (1 + np.exp(-logits.clip(-30, 30)))
+        kept = suppress(boxes, logits)
+        kept = kept[scores[kept] >= min_score]
+        angles = found.angles[kept] % math.tau
+        if isinstance(self.turned.classifier, discriminants.Discriminants):
+            angles[:] = math.nan
+        merged = averaged(boxes[kept], boxes, scores)
+        return list(map(Sighting, merged, scores[kept].tolist(), angles.tolist(), strict=True))
 
-    def settle(self, pyramid: Pyramid, boxes: Boxes, steps: int) -> tuple[Floats, Boxes]:
-        """Judge again and again, since one correction goes only part of the way."""
-        for _ in range(steps):
-            margins, boxes = self.judge(pyramid, boxes)
-        return margins, boxes
+    def arrays(self) -> dict[str, Any]:
+        arrays: dict[str, Any] = {"calibration": self.calibration}
+        for name, look in (("upright", self.upright), ("turned", self.turned)):
+            assert isinstance(look.classifier, Perceptron)
+            arrays[f"{name}_spans"] = look.spans
+            for depth, layer in enumerate(look.classifier.layers):
+                arrays[f"{name}_layer_{depth}"] = layer.astype(np.float16)
+        return arrays
 
-    def scores(self, margins: Floats, votes: Floats) -> Floats:
-        """The probability of a hand, from both stages."""
-        by_margin, by_vote, constant = self.calibration
-        logit = by_margin * margins + by_vote * np.log(votes + 1e-6) + constant
-        return 1 / (1 + np.exp(-logit.clip(-30, 30)))
-
-
-def corrections_between(boxes: Boxes, right: Boxes) -> Floats:
-    """Shift of the centre, log width and log height, all over the first box's size."""
-    size = sizes(boxes)[:, None]
-    return np.hstack([(centres(right) - centres(boxes)) / size, np.log(extents(right) / size)])
+    @classmethod
+    def from_arrays(cls, file: Mapping[str, Any]) -> Self:
+        if file["format"] == 1:
+            layer = np.vstack([file["weights"], file["biases"]])
+            look = Look(discriminants.SPANS, discriminants.Discriminants(layer, file["experts"]))
+            return cls(look, look, np.stack([file["calibration"]] * 2))
+        return cls(_look(file, "upright"), _look(file, "turned"), file["calibration"])
 
 
-@kernel
-def _project(features: Floats, weights: Floats, biases: Floats) -> Floats:
-    """A matrix product. For a few rows, BLAS spends longer packing the weights than using them."""
-    outputs = np.empty((len(features), len(biases)), np.float32)
-    for n in range(len(features)):
-        for j in range(len(biases)):
-            outputs[n, j] = biases[j]
-    for k in range(0, LENGTH, 4):
-        first, second, third, fourth = weights[k], weights[k + 1], weights[k + 2], weights[k + 3]
-        for n in range(len(features)):
-            a, b, c, d = features[n, k], features[n, k + 1], features[n, k + 2], features[n, k + 3]
-            own = outputs[n]
-            for j in range(len(own)):
-                own[j] += a * first[j] + b * second[j] + c * third[j] + d * fourth[j]
-    return outputs
+def both_margins(upright: Floats, turned: Floats) -> Floats:
+    return UPRIGHT_SHARE * upright + (1 - UPRIGHT_SHARE) * turned
 
 
-@kernel
-def _combine(outputs: Floats, experts: Floats, margins: Floats, corrections: Floats) -> None:
-    hands, kinds = experts.shape[1], outputs.shape[1] - 4 - COMPONENTS
-    for n in range(len(outputs)):
-        own = outputs[n]
-        best_hand = best_other = -1e30
-        for kind in range(kinds):
-            if kind < hands:
-                best_hand = max(best_hand, own[kind])
-            else:
-                best_other = max(best_other, own[kind])
-        hand_mass = other_mass = total_say = 0.0
-        for kind in range(hands, kinds):
-            other_mass += math.exp(own[kind] - best_other)
-        addition = np.zeros(4)
-        for kind in range(hands):
-            hand_mass += math.exp(own[kind] - best_hand)
-            say = math.exp(SOFTNESS * (own[kind] - best_hand))
-            if say > 0.05:
-                total_say += say
-                for k in range(COMPONENTS + 1):
-                    component = own[kinds + 4 + k] if k < COMPONENTS else 1.0
-                    for axis in range(4):
-                        addition[axis] += say * component * experts[k, kind, axis]
-        margins[n] = best_hand - best_other + math.log(hand_mass / other_mass)
-        for axis in range(4):
-            corrections[n, axis] = own[kinds + axis] + addition[axis] / total_say
+def _look(file: Mapping[str, Any], name: str) -> Look:
+    keys = sorted(key for key in file if key.startswith(f"{name}_layer_"))
+    layers = tuple(np.ascontiguousarray(file[key], np.float32) for key in keys)
+    return Look(tuple(map(float, file[f"{name}_spans"].ravel())), Perceptron(layers))

@@ -1,12 +1,13 @@
 """How the classic tracker sees its detector, in this process or on a server."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from handloop.detection.forest.priors import LeafCounts, LeafPriors
 from handloop.detection.sighting import Sighting
 from handloop.imaging.arrays import Boxes, FloatImage, Floats
+from handloop.imaging.boxes import as_boxes
 from handloop.imaging.frame import Frame
 
 
@@ -30,6 +31,8 @@ class Survey:
     """A coarse map of the whole frame, 0 to 1, of where a hand's centre is likely."""
     blind: bool = False
     """Whether detection could not be asked, so that finding nothing means nothing."""
+    faces: Boxes = field(default_factory=lambda: as_boxes([]))
+    """After a search, best first."""
 
 
 class ForestSource(Protocol):
