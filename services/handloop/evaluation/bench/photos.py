@@ -12,11 +12,11 @@ from handloop.evaluation.bench import Row
 from handloop.evaluation.bench.clips import Bench
 from handloop.evaluation.bench.commands import run_command
 from handloop.evaluation.synthetic import make_scene
-from handloop.profiles import PARTS
 from handloop_client.stills import encode_jpeg
 
 FOLDERS = {(640, 480): 200, (4000, 3000): 30}  # how many photos of each size
 LABELLED_PHOTOS, VIEWS, STEPS = 60, 600, 100
+CLASSIC_PARTS = "skin", "forest", "second-stage"  # the temporal tree learns from clips
 
 
 def photos(bench: Bench) -> Iterator[Row]:
@@ -44,13 +44,11 @@ def photos(bench: Bench) -> Iterator[Row]:
 def training(bench: Bench) -> Iterator[Row]:
     """A short run of each part that learns from photos, on rendered ones, which have labels."""
     data, out = _labelled_photos(bench.folder / "labelled"), bench.folder / "models"
-    runs = dict.fromkeys(PARTS["classic"], f"--views={VIEWS}")
+    runs = dict.fromkeys(CLASSIC_PARTS, f"--views={VIEWS}")
     if bench.profile == "hybrid" and find_spec("torch"):
         runs["proposal-net"] = f"--steps={STEPS}"
     command = "train", data, f"--out={out}", "--overwrite"
-    run_command(
-        bench, *command, "--views=20", "--only", *PARTS["classic"]
-    )  # to compile the kernels
+    run_command(bench, *command, "--views=100", "--only", *CLASSIC_PARTS)  # to compile the kernels
     for part, length in runs.items():
         cost = run_command(bench, *command, length, "--only", part)
         yield {
