@@ -22,7 +22,7 @@ from handloop.training.windows import jittered, slopes, targets
 from handloop_types import BadInputError
 
 # For each round: its share of the views, and how often the fit then goes through all windows.
-ROUNDS = ((0.4, 3), (1.0, 2), (1.2, 1), (1.4, 3), (1.0, 4))
+ROUNDS = ((0.4, 3), (1.0, 2), (1.2, 1), (1.4, 5), (1.0, 4))
 FEWEST_STEPS = 150
 PATCHES, PEAKS, SHORTLIST = 200, 26, 7  # for each view
 SMALLEST_PX = 16
