@@ -17,6 +17,7 @@ GAP_S, JUMP = 0.18, 0.5  # unseen for so long, and then so many hand sizes away
 SIZE_RATIO = 1.5
 OUTRUN_S, OUTRUN = 0.5, 2.5  # how long after, and how many hand sizes on, a lost hand may turn up
 REACH = 1.0  # hand sizes outside the zone, within which a hand may still pinch
+BOX_REACH = 2.5  # and end a swipe, if all that is known is its box, which a tilt makes smaller
 LEAVING = 0.45  # hand sizes from the palm to the picture's edge
 SHRUNK = 0.8  # of its usual size: landmarks that crowd onto a part of the hand misread its fingers
 SLIPPED = 1.7  # times its usual size: the track has moved onto something else
@@ -112,7 +113,8 @@ class Actor:
             self._raised_s = now_s
         self.in_zone = self.zone.holds(shape.palm, SLACK * size)
         leaving = bool(view.edges(shape.palm, LEAVING * size))
-        near = self.zone.holds(shape.palm, REACH * size) and not leaving
+        reach = BOX_REACH if hand.landmarks is None and self.settled else REACH
+        near = self.zone.holds(shape.palm, reach * size) and not leaving
         self.settled = near and (self.settled or self._still.held_s >= PAUSE_S)
         self.engaged |= self.settled
         if not leaving and shape.size > SHRUNK * size:
