@@ -20,7 +20,6 @@ import unusual
 from conditions import CONDITIONS
 from systems import Handloop
 
-PRIOR = {"use_sightings": False, "use_mean_shift": False, "use_flow": False}
 VARIANTS = {
     "hybrid": ("hybrid", {}),
     "no-particle-filter": ("hybrid", {"use_recovery": False}),
@@ -28,9 +27,7 @@ VARIANTS = {
     "no-context": ("hybrid", {"use_context": False}),
     "no-colour-learning": ("hybrid", {"use_colour_learning": False}),
     "no-leaf-priors": ("hybrid", {"use_leaf_priors": False}),
-    "prior": ("classic", PRIOR),
-    "mean-shift": ("classic", PRIOR | {"use_mean_shift": True}),
-    "mean-shift-flow": ("classic", {"use_sightings": False}),
+    "no-sightings": ("classic", {"use_sightings": False}),
     "classic": ("classic", {}),
 }
 

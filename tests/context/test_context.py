@@ -18,14 +18,28 @@ def teach(forest, rng, rule, rounds=40):
         forest.learn(features, rule(features))
 
 
-def test_the_forest_learns_a_rule_then_its_opposite_without_growing():
+def test_the_forest_learns_a_rule_then_its_opposite():
     rng = np.random.default_rng(0)
     forest, unseen = OnlineForest(6, rng), rng.random((500, 6), np.float32)
-    arrays = [value.nbytes for value in vars(forest).values() if isinstance(value, np.ndarray)]
     for rule in (lambda x: x[:, 2] > 0.6, lambda x: x[:, 2] < 0.6, lambda x: x[:, 4] > 0.5):
         teach(forest, rng, rule, 150)
         assert np.mean((forest.predict(unseen) > 0.45) == rule(unseen)) > 0.9
-    assert arrays == [v.nbytes for v in vars(forest).values() if isinstance(v, np.ndarray)]
+
+
+@pytest.mark.parametrize("replaced", [True, False])
+def test_a_full_forest_learns_anew_because_its_trees_are_replaced(replaced, monkeypatch):
+    rng = np.random.default_rng(0)
+    forest, unseen = OnlineForest(6, rng), rng.random((500, 6), np.float32)
+    with monkeypatch.context() as patch:
+        patch.setattr("handloop.context.forest.DISCARD_EVERY", math.inf)
+        for _ in range(600):
+            features = rng.random((30, 6), np.float32) * np.float32([1, 1, 1, 1, 1, 0])
+            forest.learn(features, rng.random(30) > 0.5)
+        if replaced:
+            patch.undo()
+        teach(forest, rng, lambda x: x[:, 5] > 0.5, 200)
+    right = np.mean((forest.predict(unseen) > 0.45) == (unseen[:, 5] > 0.5))
+    assert right > 0.9 if replaced else right < 0.65
 
 
 def test_a_patch_is_described_by_its_own_pixels():

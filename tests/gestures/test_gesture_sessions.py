@@ -22,7 +22,7 @@ def shots_of(act):
 @pytest.mark.parametrize(
     ("profile", "act"),
     [("hybrid", act) for act in ("pinch", "lost_pinch", "zoom", "dwell", "swipe_up", "leave")]
-    + [("classic", "swipe_left")],
+    + [("classic", act) for act in ("swipe_left", "swipe_up", "swipe_down", "leave")],
 )
 def test_rendered_acts_fire_through_the_tracker(profile, act):
     events = [event for result in track(shots_of(act), profile) for event in result.events]

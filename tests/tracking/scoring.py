@@ -1,7 +1,6 @@
 """Run a tracker over a rendered scene, and say which ID was on each true hand."""
 
 from functools import lru_cache
-from itertools import groupby
 
 import handloop
 from handloop.evaluation.synthetic import make_scene
@@ -45,18 +44,3 @@ def assert_held(frames, results, share=0.8):
         assert seen.count(None) <= (1 - share) * len(seen), seen
         owners += set(seen) - {None}
     assert len(set(owners)) == len(owners)
-
-
-def mishaps(frames, results, lost_after_s=0.5):
-    """How many times a true hand changed its ID, or was in clear view and not tracked."""
-    step_s, count = frames[1].time_s - frames[0].time_s, 0
-    for index in range(len(frames[0].hands)):
-        runs = [(key, len(list(run))) for key, run in groupby(ids(frames, results, index))]
-        owner, lost = None, False
-        for key, length in runs:
-            if key is None and length * step_s > lost_after_s:
-                count, lost = count + 1, True
-            elif key is not None:  # coming back under a new ID is the same mishap
-                count += owner not in (None, key) and not lost
-                owner, lost = key, False
-    return count

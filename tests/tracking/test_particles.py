@@ -1,11 +1,15 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from handloop.context.learner import Surroundings
 from handloop.imaging.boxes import as_boxes, centres, extents
 from handloop.tracking.classic.contour import find_outline
 from handloop.tracking.cues.maps import WINDOW, Window
 from handloop.tracking.life.smoothing import OneEuro
 from handloop.tracking.particles import filter as particles
+from handloop.tracking.particles.arm_partition import limb_maps
 from handloop.tracking.particles.filter import UNKNOWN, Evidence, ParticleFilter, blob_response
 
 BOX = as_boxes([21, 21, 43, 43])[0]
@@ -15,7 +19,8 @@ STEP_S = 1 / 30
 def window(likelihood):
     values = likelihood.astype(np.float32)
     cells = np.zeros(values.shape, np.uint16)
-    return Window(np.zeros(2, np.float32), 1.0, cells, values, values, 0.0, 0.0)
+    image = np.zeros((*values.shape, 3), np.uint8)
+    return Window(np.zeros(2, np.float32), 1.0, image, cells, values, values, 0 * values, 0.0)
 
 
 def square(x, y):
@@ -56,16 +61,34 @@ def test_the_weights_give_the_exact_gaussian_posterior():
     assert after_one_step(seen) == pytest.approx([32 + 5 * prior / (prior + 4), 32], abs=0.12)
 
 
-def test_mean_shift_changes_where_particles_go_but_not_the_posterior():
-    plain, shifted = (after_one_step(evidence(square(35, 32), on)) for on in (False, True))
-    assert plain[0] > 33.5
-    assert shifted == pytest.approx(plain, abs=0.25)
+def test_mean_shift_draws_the_box_towards_a_blob():
+    flat = (replace(evidence(square(38, 32), on), blob_sigma=UNKNOWN) for on in (False, True))
+    plain, shifted = (after_one_step(one, 50)[0] for one in flat)
+    assert plain == pytest.approx(32, abs=0.5)
+    assert shifted > 34
+
+
+def test_the_arm_moves_a_box_that_has_slipped_onto_it_back_to_the_hand():
+    limb = np.zeros((WINDOW, WINDOW))
+    limb[8:, 27:37] = limb[8:24, 25:39] = 1
+    box = as_boxes([23, 23, 41, 41])[0]
+    alone = evidence(limb, shift_error=1.0)
+    with_arm = replace(alone, limb=limb_maps(alone.window, Surroundings()))
+    ends = []
+    for measured in (alone, with_arm):
+        filters = [ParticleFilter(box, np.random.default_rng(seed)) for seed in range(15)]
+        for filter_ in filters * 8:
+            filter_.step(measured, STEP_S)
+        ends.append(np.median([filter_.box[1] for filter_ in filters]))
+    assert ends[0] > 18
+    assert ends[1] == pytest.approx(8, abs=4)
+    assert np.median([filter_.arm for filter_ in filters]) == pytest.approx(np.pi / 2, abs=0.3)
 
 
 def test_flow_carries_the_box_further_than_the_prior_would_reach():
-    moved = after_one_step(evidence(square(46, 32), shift=(14, 0), shift_error=1.0), 20)
-    assert moved[0] > 44
-    assert after_one_step(evidence(square(46, 32)), 20)[0] < 40
+    moved = after_one_step(evidence(square(53, 32), shift=(21, 0), shift_error=1.0), 20)
+    assert moved[0] > 51
+    assert after_one_step(evidence(square(53, 32)), 20)[0] < 47
 
 
 def test_the_second_partition_follows_a_change_of_shape():

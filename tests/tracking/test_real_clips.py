@@ -19,7 +19,7 @@ def clips(data):
     return [frames_of(data, clip.stem) for clip in sorted(data.glob("video/*[159].mp4"))]
 
 
-@pytest.mark.parametrize(("profile", "least"), [("hybrid", 0.86), ("classic", 0.5)])
+@pytest.mark.parametrize(("profile", "least"), [("hybrid", 0.86), ("classic", 0.6)])
 def test_f1_on_real_clips(clips, profile, least):
     assert f1_on(clips, profile) >= least
 
@@ -62,7 +62,7 @@ def test_every_hand_of_six_people_is_followed(data):
     assert f1_on([frames]) >= 0.75
 
 
-@pytest.mark.parametrize(("profile", "most"), [("hybrid", 0.005), ("classic", 0.08)])
+@pytest.mark.parametrize(("profile", "most"), [("hybrid", 0.005), ("classic", 0.02)])
 def test_talking_heads_are_not_hands(data, profile, most):
     clips = sorted(data.glob("nohands/*.mp4"))
     alarms = [bool(r.hands) for clip in clips for r in track(labelled_frames(clip), profile)]

@@ -1,6 +1,5 @@
 """What both profiles promise."""
 
-import contextlib
 from dataclasses import replace
 
 import cv2
@@ -29,25 +28,24 @@ def test_hands_are_confirmed_soon_and_keep_their_ids_at_any_frame_rate(profile, 
     assert all(on(hand, results[deadline]) for hand in frames[deadline].hands)
 
 
+@pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("kind", ["crossing", "moving_background"])
-def test_ids_hold_through_trouble(profile, kind):
-    held = 0
-    for seed in range(4):
-        frames = list(make_scene(kind, seed, size=(320, 240)).shots(fps=30))
-        results = run(frames, profile)
-        with contextlib.suppress(AssertionError):
-            assert_held(frames, results, share=0.9 if profile == "hybrid" else 0.6)
-            held += 1
-    assert held >= 3
+def test_ids_hold_through_trouble(profile, kind, seed, request):
+    if (profile, kind, seed) == ("hybrid", "crossing", 1):
+        fault = "for one frame, the hidden hand's track reads the hand in front"
+        request.applymarker(pytest.mark.xfail(reason=fault, strict=False))
+    frames = list(make_scene(kind, seed, size=(320, 240)).shots(fps=30))
+    assert_held(frames, run(frames, profile), share=0.9 if profile == "hybrid" else 0.6)
 
 
 def test_a_face_alone_is_not_a_hand(profile):
     assert not any(result.hands for result in run(shots("no_hands"), profile))
 
 
-def test_a_hand_that_leaves_ends_and_is_found_again(profile):
-    scene = make_scene("leaving", 1)  # classic would take a bare elbow at the edge for a hand
-    frames = list(replace(scene, people=(replace(scene.people[0], sleeve="long"),)).shots(fps=30))
+@pytest.mark.parametrize("sleeve", ["long", "short"])
+def test_a_hand_that_leaves_ends_and_is_found_again(profile, sleeve):
+    scene = make_scene("leaving", 1)
+    frames = list(replace(scene, people=(replace(scene.people[0], sleeve=sleeve),)).shots(fps=30))
     results = run(frames, profile)
     gone = [i for i, shot in enumerate(frames) if shot.hands[0].visible == 0]
     exit_x = 0 if frames[gone[0]].hands[0].box[0] < 0 else 640

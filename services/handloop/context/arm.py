@@ -16,23 +16,20 @@ BY_CONTEXT, BY_SKIN = 24.0, 10.0  # log odds for a band that is wholly one or th
 BY_AXIS = 5.0  # concentration about the line from the knuckles through the wrist
 BY_GRAVITY = 0.5  # and about straight down, where elbows mostly are
 _UNIT_VECTORS = np.exp(2j * np.pi * np.arange(DIRECTIONS) / DIRECTIONS)
-WRIST_BY_BOX = 0.3  # with no landmarks, the wrist is this far from the centre towards the elbow
 
 
 def arm_likelihoods(
-    context: FloatImage, skin: FloatImage, wrist: Floats | None, hand_angle: float
+    context: FloatImage, skin: FloatImage, wrist: Floats, hand_angle: float
 ) -> Doubles:
     """(DIRECTIONS,) clockwise from +x, scaled so that the best has 1.
 
     Args:
         context, skin: (GRID, GRID) probabilities round the hand.
-        wrist: (2,) from the map's middle in hand sizes, if there are landmarks.
-        hand_angle: From wrist to fingers. Used only with `wrist`.
+        wrist: (2,) from the map's middle in hand sizes.
+        hand_angle: From wrist to fingers.
     """
     odds = BY_CONTEXT * context + BY_SKIN * skin
-    if wrist is None:
-        return _likelihoods(odds, 0.0, 0.0, WRIST_BY_BOX, 0.0, 0.0)
-    return _likelihoods(odds, float(wrist[0]), float(wrist[1]), 0.0, hand_angle, BY_AXIS)
+    return _likelihoods(odds, float(wrist[0]), float(wrist[1]), hand_angle)
 
 
 def mean_direction(likelihoods: Doubles) -> float:
@@ -50,19 +47,17 @@ def _at(context: FloatImage, x: float, y: float) -> float:
 
 
 @kernel
-def _likelihoods(
-    context: FloatImage, x: float, y: float, start: float, hand_angle: float, by_axis: float
-) -> Doubles:
+def _likelihoods(context: FloatImage, x: float, y: float, hand_angle: float) -> Doubles:
     logs, top = np.empty(DIRECTIONS), -math.inf
     for k in range(DIRECTIONS):
         angle = 2 * math.pi * k / DIRECTIONS
         cos, sin, band = math.cos(angle), math.sin(angle), 0.0
         for sample in range(SAMPLES):
-            along = start + NEAR + (FAR - NEAR) * sample / (SAMPLES - 1)
+            along = NEAR + (FAR - NEAR) * sample / (SAMPLES - 1)
             u, v, du, dv = x + along * cos, y + along * sin, -FLANK * sin, FLANK * cos
             flanks = (_at(context, u + du, v + dv) + _at(context, u - du, v - dv)) / 2
             band += (_at(context, u, v) - BY_FLANKS * flanks) / SAMPLES
-        logs[k] = band - by_axis * math.cos(angle - hand_angle) + BY_GRAVITY * sin
+        logs[k] = band - BY_AXIS * math.cos(angle - hand_angle) + BY_GRAVITY * sin
         top = max(top, logs[k])
     for k in range(DIRECTIONS):  # an array's own `max` makes numba load SciPy, for 20 MB
         logs[k] = math.exp(logs[k] - top)

@@ -55,6 +55,15 @@ class Place:
             coarse, warp, (GRID, GRID), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         )
 
+    def resampled(self, values: FloatImage, centre: Floats, step: float, side: int) -> FloatImage:
+        """The patches' values, on a square of `side` cells of `step` round `centre`."""
+        cell = CELL * self.hand_size
+        x, y = ((centre - self.centre - (side - 1) / 2 * step) / cell + GRID // 2).tolist()
+        warp = np.array([[step / cell, 0, x], [0, step / cell, y]])
+        return cv2.warpAffine(
+            values, warp, (side, side), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        )
+
 
 def describe(window: Image, skin_table: Bytes) -> Floats:
     """(GRID * GRID, FEATURES) for the patches of a window, row by row."""

@@ -11,6 +11,8 @@ class Settings:
     use_colour_learning: bool = True
     use_leaf_priors: bool = True
     use_context: bool = True
+    use_arm: bool = True
+    """In `classic`: whether a particle is also weighed by the arm that it would have."""
     use_sightings: bool = True
     """In `classic`: whether the detector's box moves a track, as well as judging it."""
     use_recovery: bool = True

@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import cast
 
 import numpy as np
-from sklearn.model_selection import GridSearchCV, GroupKFold
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.tree import DecisionTreeRegressor
 from tqdm import tqdm
 
-from handloop.imaging.arrays import Floats
+from handloop.imaging.arrays import Flags, Floats
 from handloop.imaging.frame import Frame
 from handloop.tracking.classic.follower import ClassicFollower
 from handloop.tracking.classic.history import FEATURES, TemporalTree
@@ -17,32 +19,35 @@ from handloop.tracking.classic.verdict import Thresholds
 from handloop.tracking.tracker import Tracker
 from handloop.training.clips import has_hands, labelled_frames
 
-FOLDS = 10
-# By feature: more motion or consistency may never count against a hand, nor more spread for it.
-TRENDS = (0, -1, 1, 1, 0)
+ROUNDS = 2
+SAMPLES, JITTER, LEAVES = 60_000, 0.4, 1000  # the jitter is in each feature's standard deviations
 FALSE_ALARM_WEIGHT = 2.0  # of a track in a clip without hands: there, any report is a fault
 
 
 def train_temporal_tree(clips: Sequence[Path], models: Path, seed: int) -> TemporalTree:
-    """The tracks come from a tracker with a stand-in tree, which is put in `models` for it."""
-    _first_guess().save(models)
-    rows = [
-        (*row, group)
-        for group, clip in enumerate(tqdm(clips, "tracks", unit="clip", disable=None))
-        for row in _labelled_tracks(clip, models, seed)
-    ]
-    features, on_hand, weights, groups = map(np.array, zip(*rows, strict=True))
-    search = GridSearchCV(
-        DecisionTreeClassifier(
-            criterion="entropy", min_samples_leaf=200, monotonic_cst=TRENDS, random_state=seed
-        ),
-        {"ccp_alpha": [0.0003, 0.0006, 0.0012]},
-        scoring="neg_brier_score",
-        cv=GroupKFold(min(FOLDS, len(set(groups)))),
-    )
-    nodes = search.fit(
-        features, on_hand, groups=groups, sample_weight=weights
-    ).best_estimator_.tree_
+    """Each round's tracks come from the tree before it, which is put in `models` for that."""
+    tree, rows = _first_guess(), list[tuple[Floats, bool, float]]()
+    for round_ in range(ROUNDS):
+        tree.save(models)
+        for clip in tqdm(clips, "tracks", unit="clip", disable=None):
+            rows += _labelled_tracks(clip, models, seed + round_)
+        features, on_hand, weights = map(np.array, zip(*rows, strict=True))
+        tree = fit_temporal_tree(features, on_hand, weights, seed)
+    return tree
+
+
+def fit_temporal_tree(features: Floats, on_hand: Flags, weights: Floats, seed: int) -> TemporalTree:
+    """A tree that copies a logistic model, as Breiman and Shang's born-again trees do.
+
+    Grown on the tracks themselves, a tree learns the few people in the clips by heart.
+    """
+    teacher = make_pipeline(FunctionTransformer(_terms), LogisticRegression(max_iter=1000))
+    teacher.fit(features, on_hand, logisticregression__sample_weight=weights)
+    rng = np.random.default_rng(seed)
+    noise = JITTER * features.std(axis=0) * rng.standard_normal((SAMPLES, features.shape[1]))
+    samples = rng.choice(features, SAMPLES) + noise
+    tree = DecisionTreeRegressor(max_leaf_nodes=LEAVES, min_samples_leaf=20, random_state=seed)
+    nodes = tree.fit(samples, teacher.predict_proba(samples)[:, 1]).tree_
     return TemporalTree(
         nodes.feature.astype(np.int32),
         nodes.threshold.astype(np.float32),
@@ -51,11 +56,17 @@ def train_temporal_tree(clips: Sequence[Path], models: Path, seed: int) -> Tempo
     )
 
 
+def _terms(features: Floats) -> Floats:
+    """The first four features count by their ratios."""
+    logs = np.log(features[:, :4].clip(0) + np.array([0.01, 0.002, 0.05, 0.03]))
+    return np.column_stack([logs, features[:, 4:]])
+
+
 def _first_guess() -> TemporalTree:
     """Believe whatever the detector keeps finding."""
     return TemporalTree(
         np.full(3, FEATURES.index("consistency"), np.int32),
-        np.full(3, 0.18, np.float32),
+        np.full(3, 0.2, np.float32),
         np.array([[1, 2], [-1, -1], [-1, -1]], np.int32),
         np.array([0.5, 0.1, 0.9], np.float32),
     )
@@ -66,7 +77,7 @@ def _labelled_tracks(clip: Path, models: Path, seed: int) -> Iterator[tuple[Floa
     # Quick to confirm, so that the tree sees doubtful tracks through their whole lives.
     tracker = Tracker("classic", models=models, seed=seed)
     follower = cast(ClassicFollower, tracker.follower)
-    follower.thresholds = Thresholds(0.4, still_margin=0.0, confirm_after_s=0.03, doubt=0.22)
+    follower.thresholds = Thresholds(0.4, still_margin=0.0, doubt=0.22)
     for image, time_s, truth in labelled_frames(clip):
         tracker.update(image, time_s)
         scale = np.tile(Frame(image).to_source, 2)

@@ -1,41 +1,66 @@
-"""Whether a hand is in clear view, or has something in front of it."""
+"""How much of a hand is hidden, and where its context says that it is."""
 
 import math
 
+import cv2
 import numpy as np
 
-from handloop.imaging.arrays import Boxes
-from handloop.imaging.boxes import extents
+from handloop.context.learner import Surroundings
+from handloop.context.matching import Hint
+from handloop.context.occluders import Occluders
+from handloop.context.patches import Place
+from handloop.context.template import Template
+from handloop.imaging.arrays import FloatImage
+from handloop.tracking.cues.maps import HAND, MIDDLE, WINDOW, Window
+from handloop_types import FlowField
 
-SKIN_S, EXTENT_S = 1.0, 1.5  # time constants of what is usual
-COVERED = 0.5  # a box with less than this of its usual skin has something in front of it
-CLEAR_SKIN, CLEAR_EXTENT = 0.8, 0.9  # a hand that is going behind something gets narrower first
+CLEAR, HIDDEN, BLIND = 0.13, 0.4, 0.55  # shares of a hand's box that an occluder covers
+LEAST_TRUST = 0.05
+ON_OCCLUDER = 0.4  # the probability, near a flow vector, from which it is dropped
+TEMPLATE_S, HIDDEN_TEMPLATE_S = 0.055, 0.5  # time constants
+_NEAR = np.ones((7, 7), np.uint8)
 
 
 class Cover:
-    """One track's view of its hand.
+    """One track's view of its hand. It takes the hand to be clear until it first looks."""
 
-    Attributes:
-        clear: Whether the hand was seen whole in the last frame.
-        box: Where it last was so.
-    """
+    _window: Window
 
-    def __init__(self, box: Boxes) -> None:
-        self.clear, self.box = True, box
-        self._usual_skin, self._usual_extent = 0.0, extents(box)
+    def __init__(self) -> None:
+        self.share = 0.0
+        self.hint: Hint | None = None
+        self._occluders, self._template = Occluders(), Template(WINDOW / HAND)
+        self._map: FloatImage | None = None
 
-    def hides(self, skin: float) -> bool:
-        return skin < COVERED * self._usual_skin
+    @property
+    def clear(self) -> bool:
+        return self.share < CLEAR
 
-    def is_whole(self, seen: Boxes, expected: Boxes, skin: float, elapsed_s: float) -> bool:
-        """Take in a sighting, and say if it has as much skin and breadth as usual."""
-        self._usual_skin = max(skin, self._usual_skin * math.exp(-elapsed_s / SKIN_S))
-        faded = self._usual_extent * np.float32(math.exp(-elapsed_s / EXTENT_S))
-        self._usual_extent = np.maximum(extents(expected), faded)
-        broad = min((extents(seen) / self._usual_extent).tolist()) > CLEAR_EXTENT
-        return broad and skin >= CLEAR_SKIN * self._usual_skin
+    @property
+    def hidden(self) -> bool:
+        return self.share > HIDDEN
 
-    def note(self, clear: bool, box: Boxes) -> None:
-        self.clear = clear
-        if clear:
-            self.box = box
+    @property
+    def trust(self) -> float:
+        """In colour, which would push the box off an occluder and onto the forearm."""
+        return max(1 - self.share / BLIND, LEAST_TRUST)
+
+    def look(self, window: Window, elapsed_s: float) -> None:
+        self._window = window
+        self._map = self._occluders.find(window.cells, window.skin, window.changed, elapsed_s)
+        self.share = cv2.mean(self._map[MIDDLE])[0]
+        self.hint = self._template.look(window.image, self._map, window.place)
+
+    def learn(self, place: Place, own: Surroundings, hidden: bool, elapsed_s: float) -> None:
+        if self._map is not None:
+            rate = 1 - math.exp(-elapsed_s / (HIDDEN_TEMPLATE_S if hidden else TEMPLATE_S))
+            self._template.learn(place, self._window.likelihood, own, rate)
+
+    def uncovered(self, flow: FlowField) -> FlowField:
+        """The vectors that did not start on an occluder, which would carry the track off."""
+        if self._map is None:
+            return flow
+        cells = (flow.points - self._window.origin) / self._window.step
+        columns, rows = cells.clip(0, WINDOW - 1).astype(int).T
+        kept = cv2.dilate(self._map, _NEAR)[rows, columns] < ON_OCCLUDER
+        return FlowField(flow.points[kept], flow.vectors[kept])

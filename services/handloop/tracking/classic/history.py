@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from handloop.imaging.arrays import Boxes, Floats, Ints
-from handloop.imaging.boxes import centres, sizes
+from handloop.imaging.boxes import centre_and_size
 from handloop.models.store import Model
 
 WINDOW_S, RECENT_S = 0.7, 0.25
-FEATURES = ("wander", "spread", "motion", "consistency", "fill")
+FEATURES = ("wander", "spread", "motion", "consistency", "fill", "contrast", "head", "size")
+"""The thesis's five come first, and a tree from release 0.1 reads only those."""
 
 
 class History:
@@ -21,16 +22,15 @@ class History:
         self._rows: deque[tuple[float, ...]] = deque()
         self._size = 1.0
 
-    def add(
-        self, time_s: float, box: Boxes, spread: float, motion: float, score: float, fill: float
-    ) -> None:
-        self._rows.append((time_s, *centres(box).tolist(), spread, motion, score, fill))
-        self._size = float(sizes(box))
+    def add(self, time_s: float, box: Boxes, *measures: float) -> None:
+        """Take a frame's box, and its measures of the FEATURES from `spread` on."""
+        x, y, self._size = centre_and_size(box)
+        self._rows.append((time_s, x, y, *measures))
         while time_s - self._rows[0][0] > WINDOW_S:
             self._rows.popleft()
 
     def features(self) -> Floats:
-        """The five FEATURES, none of which depends on the frame rate or the hand's size."""
+        """The FEATURES, none of which depends on the frame rate or the hand's size."""
         rows = np.array(self._rows)
         # The latest frames count most, so that a track that slips off its hand is soon doubted.
         weights = np.exp((rows[:, 0] - rows[-1, 0]) / RECENT_S)
@@ -52,7 +52,7 @@ class TemporalTree(Model):
     children: Ints
     """(nodes, 2) for at most the threshold, and for above it."""
     beliefs: Floats
-    """(nodes,) the share of training tracks there that were on a hand."""
+    """(nodes,) the probability that a track there is on a hand."""
 
     def belief(self, features: Floats) -> float:
         node = 0

@@ -6,10 +6,12 @@ are multiplied together only in a window round each track.
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
+from handloop.context.patches import Place
 from handloop.imaging.arrays import Boxes, Bytes, FloatImage, Floats, Image
 from handloop.imaging.boxes import centres, sizes
 from handloop.imaging.colour import CellImage, colour_cells
@@ -19,12 +21,13 @@ from handloop.tracking.cues.colour import ColourModels, chroma_bins
 from handloop_types import FlowField
 
 COARSE = 4  # working pixels to a pixel of the whole-scene maps
-WINDOW, HAND = 64, 22  # cells across a window, and across the hand in it
-FOREGROUND_S, BACKGROUND_S = 0.4, 3.0  # time constants
+WINDOW, HAND = 64, 18  # cells across a window, and across the hand in it
+MIDDLE = (slice((WINDOW - HAND) // 2, (WINDOW + HAND) // 2),) * 2
+FOREGROUND_S, BACKGROUND_S, CHANGED_S = 0.4, 3.0, 0.5  # time constants
 MOVED = 10.0  # the change of grey level in 1/30 s that counts as full motion
 # No cue may veto a pixel: a hand can lie still, or in front of a face, or get no vote.
-FOREGROUND_FLOOR, DYNAMIC_FLOOR, VOTE_FLOOR, MOTION_FLOOR = 0.35, 0.4, 0.4, 0.3
-FOREGROUND, DYNAMIC, VOTES, MOTION = range(4)
+FOREGROUND_FLOOR, DYNAMIC_FLOOR, VOTE_FLOOR, MOTION_FLOOR = 0.65, 0.2, 0.4, 0.3
+FOREGROUND, DYNAMIC, VOTES, MOTION, CHANGED = range(5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,14 +38,19 @@ class Window:
     """(2,) in working pixels."""
     step: float
     """Working pixels to a cell."""
+    image: Image
     cells: CellImage
     skin: FloatImage
     likelihood: FloatImage
     """All cues multiplied together, scaled so that the best cell has about 1."""
+    changed: FloatImage
+    """How much each cell has lately differed from the background."""
     motion: float
     """The mean of the motion cue over the hand."""
-    skin_inside: float
-    """The same for skin."""
+
+    @cached_property
+    def place(self) -> Place:
+        return Place(self.origin + np.float32(self.step * WINDOW / 2), self.step * HAND)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +69,9 @@ class Cues:
 
     def __init__(self, width: int, height: int) -> None:
         self._size = max(1, width // COARSE), max(1, height // COARSE)
-        self.maps = np.ones((4, *self._size[::-1]), np.float32)
-        self.maps[MOTION] = 0
+        self.maps = np.ones((5, *self._size[::-1]), np.float32)
+        self.maps[[MOTION, CHANGED]] = 0
+        self.skin = np.zeros_like(self.maps[0])
         self._background = cv2.createBackgroundSubtractorMOG2(detectShadows=False)
         self._background.setNMixtures(3)
         self._usual = 1.0, 0.0
@@ -83,13 +92,15 @@ class Cues:
             full = MOVED * math.sqrt(30 * elapsed_s)
             smooth = cv2.GaussianBlur(difference, (3, 3), 0) * np.float32(1 / full)
             np.minimum(smooth, 1, out=self.maps[MOTION])
+            faded = self.maps[CHANGED] * math.exp(-elapsed_s / CHANGED_S)
+            np.maximum(self.maps[DYNAMIC], faded, out=self.maps[CHANGED])
         self._coarse = coarse
         self._usual = cv2.mean(self.maps[DYNAMIC])[0], cv2.mean(self.maps[MOTION])[0]
 
         # Skin that no track explains is taken for background: a face, a door, a lamp.
-        foreground = 1 - colours.static.take(colour_cells(coarse)) * np.float32(1 / 255)
+        self.skin = colours.static.take(colour_cells(coarse)) * np.float32(1 / 255)
         cv2.accumulateWeighted(
-            foreground, self.maps[FOREGROUND], 1 - math.exp(-elapsed_s / FOREGROUND_S)
+            1 - self.skin, self.maps[FOREGROUND], 1 - math.exp(-elapsed_s / FOREGROUND_S)
         )
         for x0, y0, x1, y1 in (hands / COARSE).clip(0).astype(int).tolist():
             self.maps[FOREGROUND, y0 : y1 + 1, x0 : x1 + 1] = 1
@@ -128,12 +139,12 @@ class Cues:
         warp = np.array([[step, 0, origin[0] + step / 2], [0, step, origin[1] + step / 2]])
         warp[:, 2] -= 0.5
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        cells = colour_cells(cv2.warpAffine(frame.image, warp, (WINDOW, WINDOW), flags=flags))
-        skin, likelihood = np.empty((2, WINDOW, WINDOW), np.float32)
+        image = cv2.warpAffine(frame.image, warp, (WINDOW, WINDOW), flags=flags)
+        cells, out = colour_cells(image), np.empty((3, WINDOW, WINDOW), np.float32)
         models = colours.static, colours.static_share, chroma_bins(), colours.adaptive
         motion_share = min(speed / 3, 1.0) * (1 - MOTION_FLOOR)
-        means = _multiply(cells, *models, self.maps, origin, step, motion_share, skin, likelihood)
-        return Window(origin, step, cells, skin, likelihood, *means)
+        motion = _multiply(cells, *models, self.maps, origin, step, motion_share, out)
+        return Window(origin, step, image, cells, out[0], out[1], out[2], motion)
 
 
 @kernel
@@ -147,17 +158,17 @@ def _multiply(
     origin: Floats,
     step: float,
     motion_share: float,
-    skin: FloatImage,
-    likelihood: FloatImage,
-) -> tuple[float, float]:
+    out: Floats,
+) -> float:
+    skin, likelihood, changed = out[0], out[1], out[2]
     peak = 0.1  # this floor keeps noise from being scaled up to a blob
-    moved = inside = 0.0
+    moved = 0.0
     for j in range(WINDOW):
         row = min(max(int((origin[1] + (j + 0.5) * step) / COARSE), 0), maps.shape[1] - 1)
         for i in range(WINDOW):
             column = min(max(int((origin[0] + (i + 0.5) * step) / COARSE), 0), maps.shape[2] - 1)
             value = static_share / 255 * static[cells[j, i]] + adaptive[bins[cells[j, i]]]
-            skin[j, i] = value
+            skin[j, i], changed[j, i] = value, maps[CHANGED, row, column]
             value *= FOREGROUND_FLOOR + (1 - FOREGROUND_FLOOR) * maps[FOREGROUND, row, column]
             value *= 1 - motion_share + motion_share * maps[MOTION, row, column]
             value *= DYNAMIC_FLOOR + (1 - DYNAMIC_FLOOR) * maps[DYNAMIC, row, column]
@@ -165,8 +176,7 @@ def _multiply(
             likelihood[j, i] = value
             if max(abs(2 * i + 1 - WINDOW), abs(2 * j + 1 - WINDOW)) < HAND:
                 peak, moved = max(peak, value), moved + maps[MOTION, row, column]
-                inside += skin[j, i]
     for j in range(WINDOW):
         for i in range(WINDOW):
             likelihood[j, i] = min(likelihood[j, i] / peak, 1)
-    return moved / HAND**2, inside / HAND**2
+    return moved / HAND**2

@@ -18,6 +18,7 @@ from handloop_types import FlowField
 
 BLOB_SIGMA = 0.5
 HINT_S = 0.2
+STAYED = 0.3  # hand sizes. An arm that has moved further has turned too, and the box is wrong.
 
 
 class Cause(enum.Enum):
@@ -37,12 +38,14 @@ class Recovery:
     ) -> None:
         self._filter, self._extent = ParticleFilter(box, rng), extents(box)
         self.cause, self.box, self._unhinted_s = cause, box, math.inf
+        self._start = box
         self.velocity = self._filter.velocity = velocity
 
     @property
     def held(self) -> bool:
         """Whether it is hidden, and its context has just said that it is still there."""
-        return self._unhinted_s < HINT_S
+        moved = math.dist(centres(self.box), centres(self._start)) / float(sizes(self.box))
+        return self._unhinted_s < HINT_S and moved < STAYED
 
     def step(
         self,

@@ -7,7 +7,8 @@ from handloop.imaging.boxes import contain, grown, sizes
 from handloop.tracking.particles.filter import UNKNOWN
 from handloop_types import FlowField
 
-FLOW_ERROR = 0.08  # hand sizes; vectors that agree still miss the hand's change of shape
+# Vectors that agree still miss the hand's change of shape, and lag behind a blur.
+FLOW_ERROR, BY_LENGTH = 0.025, 0.05  # of the hand's size, and of the movement
 UNMEASURED = np.zeros(2, np.float32), np.full(2, UNKNOWN, np.float32)
 
 
@@ -19,4 +20,5 @@ def flow_shift(flow: FlowField, box: Boxes) -> tuple[Floats, Floats] | None:
     ordered = np.sort(own, axis=0)
     median = (ordered[len(own) // 2] + ordered[(len(own) - 1) // 2]) / 2
     scatter = np.abs(own - median).sum(axis=0) / len(own)
-    return median, scatter + np.float32(FLOW_ERROR * sizes(box) * (1 + 3 / len(own)))
+    error = FLOW_ERROR * sizes(box) + BY_LENGTH * np.hypot(*median)
+    return median, scatter + np.float32(error * (1 + 3 / len(own)))
