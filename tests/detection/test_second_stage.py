@@ -97,7 +97,7 @@ def held_out(data, name):
 
 def test_ap_on_real_photos(data):
     models = SkinModel.load(), Forest.load()
-    assert calibrated(SecondStage.load(), held_out(data, "hagrid")[:80], *models)[1].ap > 0.62
+    assert calibrated(SecondStage.load(), held_out(data, "hagrid")[:80], *models)[1].ap > 0.74
 
 
 def test_a_search_finds_real_faces(data):

@@ -1,1 +1,1 @@
-"""The thesis's detector: a Hough forest, its leaf priors and a linear second stage."""
+"""The thesis's detector: a Hough forest, its leaf priors and a second stage."""
