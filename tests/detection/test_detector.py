@@ -3,8 +3,12 @@ import numpy as np
 import pytest
 
 import handloop
+from handloop.detection.neural.landmark_net import hand_angle, hand_crop, reading_of, unmirrored
+from handloop.detection.neural.networks import Networks
+from handloop.detection.sighting import Sighting
 from handloop.evaluation.synthetic import make_scene
-from handloop.imaging.boxes import as_boxes, ious
+from handloop.imaging.boxes import as_boxes, ious, landmark_box
+from handloop.imaging.frame import Frame
 from handloop.profiles import PROFILES
 from handloop_types import BadInputError
 
@@ -58,3 +62,14 @@ def test_a_hand_that_fills_the_picture_is_found():
     picture = cv2.resize(shot.image[y0 - 10 : y1 + 10, x0 - 10 : x1 + 10], None, fx=4, fy=4)
     truth = [40, 40, picture.shape[1] - 40, picture.shape[0] - 40]
     assert overlaps(truth, handloop.Detector("hybrid").detect(picture))[0] > 0.6
+
+
+def test_a_reading_of_the_mirror_image_agrees_with_the_plain_one():
+    shot = make_scene("wave").render(0.2)
+    frame, points = Frame(shot.image, 1.0), shot.hands[0].landmarks
+    cut = hand_crop(frame, Sighting(landmark_box(points), 1, hand_angle(points), points))
+    plain, mirrored = Networks(None).read([cut.image, cv2.flip(cut.image, 1)])
+    plain, mirrored = reading_of(plain, cut), reading_of(unmirrored(mirrored), cut)
+    assert np.linalg.norm(plain.landmarks - mirrored.landmarks, axis=1).mean() < 3
+    assert np.linalg.norm(plain.solid[1] - mirrored.solid[1], axis=1).mean() < 0.012
+    assert mirrored.rightness == pytest.approx(plain.rightness, abs=0.2)

@@ -57,6 +57,13 @@ def reading_of(answer: Floats, cut: Crop) -> Sighting:
     return Sighting(box, presence, angle, landmarks, rightness, solid)
 
 
+def unmirrored(answer: Floats) -> Floats:
+    """The answer for a crop, from that for its mirror image."""
+    plain = answer.copy()
+    plain[:63:3], plain[64], plain[65::3] = PIXELS - answer[:63:3], 1 - answer[64], -answer[65::3]
+    return plain
+
+
 def hand_angle(landmarks: Floats) -> float:
     """From the wrist to the middle of the knuckles."""
     x, y = (_AXIS @ landmarks).tolist()

@@ -9,13 +9,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from handloop.detection.neural.landmark_net import hand_crop, reading_of
+from handloop.detection.neural.landmark_net import hand_crop, reading_of, unmirrored
 from handloop.detection.neural.networks import Networks
 from handloop.detection.neural.proposal_net import Proposals
 from handloop.detection.neural.views import Cutting
 from handloop.detection.sighting import Sighting, boxes_of, logit
-from handloop.imaging.arrays import Image
+from handloop.imaging.arrays import Floats, Image
 from handloop.imaging.boxes import averaged, ious, overlap, suppress
+from handloop.imaging.crops import Crop
 from handloop.imaging.frame import Frame, resized, working_scale
 from handloop.imaging.light import relit
 
@@ -62,21 +63,25 @@ class StillFinder:
         odds = CONSTANT + BY_SEARCH * logit(found.score)
         if _probability(odds + BY_READING * logit(1)) < min_score:
             return None
-        reading = self._read(frame, found)
+        cut, answer = self._read(frame, found)
+        reading = reading_of(answer, cut)
         if reading.score > PRESENT:  # its own landmarks frame the hand better than any box
-            reading = self._read(frame, reading)
+            cut, answer = self._read(frame, reading)
+            reading = reading_of(answer, cut)
         agreed = overlap(reading.box, found.box) > AGREE_IOU
         score = _probability(odds + BY_READING * logit(reading.score * agreed))
         if score < min_score:
             return None
         if agreed and reading.score > PRESENT:
-            return replace(reading, box=(reading.box + found.box) / 2, score=score)
+            in_mirror = unmirrored(self._nets.read([cv2.flip(cut.image, 1)])[0])
+            both = reading_of((answer + in_mirror) / 2, cut)
+            return replace(both, box=(reading.box + found.box) / 2, score=score)
         side = (reading.rightness + 2 * found.rightness) / 3  # the reading is only a guess
         return replace(reading.fitted_to(found.box), score=score, rightness=side)
 
-    def _read(self, frame: Frame, guess: Sighting) -> Sighting:
+    def _read(self, frame: Frame, guess: Sighting) -> tuple[Crop, Floats]:
         cut = hand_crop(frame, guess)
-        return reading_of(self._nets.read([cut.image])[0], cut)
+        return cut, self._nets.read([cut.image])[0]
 
 
 def _mirror(found: Proposals, width: int) -> Proposals:
