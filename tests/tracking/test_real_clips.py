@@ -10,6 +10,7 @@ from labelled_clips import f1, f1_on, frames_of, placed, track
 
 import handloop
 from handloop.imaging.boxes import as_boxes
+from handloop.imaging.frame import Frame
 from handloop.training.clip_trouble import Trouble
 from handloop.training.clips import Truth, labelled_frames
 
@@ -40,6 +41,16 @@ def test_a_blue_light_that_comes_on_is_not_taken_for_rgb(data, caplog):
     assert "RGB" not in caplog.text
     track((image[..., ::-1], time_s) for image, time_s, _ in frames)
     assert caplog.text.count("read as RGB") == 1
+
+
+def test_a_blue_face_mask_is_not_taken_for_rgb(data, caplog):
+    frames, tracker = frames_of(data, "signvision-00")[:3], handloop.Tracker()
+    tracker.update(*frames[0][:2])
+    face = tracker.follower._faces.known[0]
+    x, y, size = np.array([face.x, face.y, face.size]) * Frame(frames[0][0]).to_source[0]
+    mask = (x, y + 0.2 * size), (0.9 * size, 0.66 * size), 0
+    track((cv2.ellipse(image.copy(), mask, (215, 165, 110), -1), t) for image, t, _ in frames)
+    assert "RGB" not in caplog.text
 
 
 def test_far_hands_are_found_in_1080p(clips):

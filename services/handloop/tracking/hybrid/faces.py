@@ -20,6 +20,8 @@ class Face:
     y: float
     size: float
     colour: tuple[float, ...]
+    brow: tuple[float, ...]
+    """The colour between the eyes, which a face mask leaves bare."""
     seen_s: float
     searched_s: float = -math.inf
     """When its surroundings were last searched closely enough to find its hands."""
@@ -32,11 +34,13 @@ class Faces:
     def update(self, frame: Frame, view: View, boxes: Boxes, now_s: float) -> None:
         for x, y, size in map(centre_and_size, boxes):
             colour = frame.colour_at(x, y, 0.25 * size)
+            brow = frame.colour_at(x, y - 0.3 * size, 0.1 * size)
             same = (f for f in self.known if math.hypot(f.x - x, f.y - y) < max(size, f.size) * 0.7)
             if face := next(same, None):
                 face.x, face.y, face.size, face.colour, face.seen_s = x, y, size, colour, now_s
+                face.brow = brow
             else:
-                self.known.append(Face(x, y, size, colour, now_s))
+                self.known.append(Face(x, y, size, colour, brow, now_s))
         self.known = [
             f for f in self.known if now_s - f.seen_s < KEPT_S or not view.holds(f.x, f.y)
         ]

@@ -87,7 +87,8 @@ class HybridFollower:
         return degraded + ["detection"] * self._blind
 
     def face_colours(self, now_s: float) -> list[tuple[float, ...]]:
-        return [face.colour for face in self._faces.known if face.seen_s == now_s]
+        fresh = (face for face in self._faces.known if face.seen_s == now_s)
+        return [colour for face in fresh for colour in (face.colour, face.brow)]
 
     def astray(self) -> list[Track]:
         return [hand.track for hand in self.hands if hand.astray]
