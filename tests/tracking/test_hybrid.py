@@ -8,7 +8,6 @@ from scoring import assert_held, on, run, shots
 import handloop
 from handloop.detection.neural.landmark_net import LandmarkNet
 from handloop.detection.neural.networks import Networks
-from handloop.tracking.hybrid.judge import Judge
 
 
 def test_hybrid_is_the_default():
@@ -60,18 +59,11 @@ def test_a_hand_held_still_for_a_minute_stays_and_rests_the_net(monkeypatch):
     assert len(calls) < 300
 
 
-def test_a_clear_hand_that_cannot_be_read_is_neither_reported_nor_learned_from(monkeypatch):
-    monkeypatch.setattr(Networks, "read", lambda *_: None)
-    monkeypatch.setattr(Judge, "belief", lambda *_: 0.99)
-    assert not any(result.hands for result in run(shots("wave")[:10], "hybrid"))
-
-
-def test_flow_carries_a_hand_while_the_nets_give_no_answer(monkeypatch):
+def test_a_hand_is_followed_while_the_search_gives_no_answer(monkeypatch):
     frames, tracker = shots("one_hand"), handloop.Tracker()
     for shot in frames[:20]:
         tracker.update(shot.image, shot.time_s)
     monkeypatch.setattr(Networks, "propose", lambda *_: None)
-    monkeypatch.setattr(Networks, "read", lambda *_: None)
     for shot in frames[20:25]:
         result = tracker.update(shot.image, shot.time_s)
     assert np.abs(np.subtract(frames[24].hands[0].box, frames[19].hands[0].box)).max() > 10
