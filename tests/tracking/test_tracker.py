@@ -30,10 +30,7 @@ def test_hands_are_confirmed_soon_and_keep_their_ids_at_any_frame_rate(profile, 
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("kind", ["crossing", "moving_background"])
-def test_ids_hold_through_trouble(profile, kind, seed, request):
-    if (profile, kind, seed) == ("hybrid", "crossing", 1):
-        fault = "for one frame, the hidden hand's track reads the hand in front"
-        request.applymarker(pytest.mark.xfail(reason=fault, strict=False))
+def test_ids_hold_through_trouble(profile, kind, seed):
     frames = list(make_scene(kind, seed, size=(320, 240)).shots(fps=30))
     assert_held(frames, run(frames, profile), share=0.9 if profile == "hybrid" else 0.6)
 

@@ -19,7 +19,7 @@ BY_DISTANCE, BY_SIDE, BY_SIZE = 2.5, 0.3, 0.5
 ECHO_SCORE, ECHO_IOU = 0.5, 0.3
 ALIKE = 0.14  # hand sizes between two readings' landmarks, by axis
 NESTED, CROSSING_IOU, DOUBLE_IOU, MERGED_IOU = 0.75, 0.2, 0.4, 0.6
-SURE_READING, CLEAR_CLAIM = 0.8, 0.3
+SURE_READING, CLEAR_CLAIM = 0.8, 0.5
 
 
 def distinct(proposals: Sequence[Sighting]) -> list[Sighting]:
