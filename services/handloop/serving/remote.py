@@ -83,7 +83,7 @@ class RemoteForest:
 
 
 class RemoteNetworks:
-    """The service searches. Hands are read here, since a call costs more than a reading."""
+    """The service searches. Hands are read here, which saves a call for each reading."""
 
     def __init__(self, upstream: Upstream, own: Networks) -> None:
         self._upstream, self._own = upstream, own

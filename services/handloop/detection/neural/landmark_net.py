@@ -27,7 +27,7 @@ GRAIN = 3.0  # source pixels that are averaged in a noisy picture
 
 
 class LandmarkNet:
-    """Make one for each thread."""
+    """Any thread may run it."""
 
     def __init__(self, path: Path) -> None:
         self._runner = Runner(path, ranges=RANGES, from_bytes=True)

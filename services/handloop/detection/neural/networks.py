@@ -28,7 +28,7 @@ class NetworkSource(Protocol):
 
 
 class Networks:
-    """Make one for each thread.
+    """Both nets in this process. Any thread may run them.
 
     Args:
         for_video: Compile for the sizes that a tracker's searches have.

@@ -39,7 +39,7 @@ class Proposals:
 
 
 class ProposalNet:
-    """Finds hands of about 12 to 200 pixels, and faces. Make one for each thread.
+    """Finds hands of about 12 to 200 pixels, and faces.
 
     Args:
         sizes: Widths and heights to compile for, each when it is first met. Pictures of any other
