@@ -25,6 +25,7 @@ from handloop.imaging.boxes import as_boxes, covered, ious
 from handloop.imaging.frame import Frame
 from handloop.imaging.skin import SkinModel
 from handloop.training.dataset import Example
+from handloop.training.precision import average_precision
 
 MOST_PHOTOS = 400
 HIT_IOU = 0.5
@@ -84,7 +85,7 @@ def _centred(stage: SecondStage, use: int, found: Found) -> tuple[SecondStage, T
         return stage, Trial(len(found), objects, 0, 0, 0)
     taken, right = np.arange(1, len(hits) + 1), hits.cumsum()
     precisions, last = right / taken, int((right / (taken + objects)).argmax())
-    ap = np.maximum.accumulate(precisions[::-1])[::-1][hits].sum() / objects
+    ap = average_precision(hits, objects)
     cut = np.append(logits, logits[-1] - 2)[last : last + 2].mean()
     stage.calibration[use, 2] += logit(THRESHOLD) - cut
     return stage, Trial(len(found), objects, ap, right[last] / objects, precisions[last])

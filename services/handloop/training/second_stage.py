@@ -28,7 +28,7 @@ PATCHES, PEAKS, SHORTLIST = 200, 26, 7  # for each view
 SMALLEST_PX = 16
 
 
-class _Lessons:
+class _LookTrainer:
     """One look's windows so far, and its classifier."""
 
     def __init__(
@@ -88,8 +88,8 @@ def train_second_stage(
     rng: np.random.Generator,
 ) -> SecondStage:
     """Its scores are the turned look's own, until it is calibrated."""
-    first = _Lessons((2.3,), () if linear else (192, 96), (0.2, 0.4), rng)
-    second = _Lessons((1.3, 3.0), () if linear else (256, 128), (0.25, 0.55), rng)
+    first = _LookTrainer((2.3,), () if linear else (192, 96), (0.2, 0.4), rng)
+    second = _LookTrainer((1.3, 3.0), () if linear else (256, 128), (0.25, 0.55), rng)
     any_directed = any(np.isfinite(example.angles).any() for example in examples)
     any_faces = any(example.face is not None for example in examples)
     for number, (share, passes) in enumerate(ROUNDS, 1):
@@ -108,8 +108,8 @@ def _learn_from(
     view: View,
     pyramid: Pyramid,
     forest: Forest,
-    first: _Lessons,
-    second: _Lessons,
+    first: _LookTrainer,
+    second: _LookTrainer,
     rng: np.random.Generator,
 ) -> None:
     if first.look and not view.directed.all():
@@ -123,7 +123,11 @@ def _learn_from(
 
 
 def _add_labelled(
-    view: View, pyramid: Pyramid, first: _Lessons, second: _Lessons, rng: np.random.Generator
+    view: View,
+    pyramid: Pyramid,
+    first: _LookTrainer,
+    second: _LookTrainer,
+    rng: np.random.Generator,
 ) -> None:
     hands = view.objects[rotated_sizes(view.objects) > SMALLEST_PX]
     twice = np.repeat(hands, 2, axis=0)

@@ -22,12 +22,12 @@ SMALLEST_SHARE = 1 / 25  # of the photo's side; smaller finds are nearly all clu
 
 def search_still(image: Image, skin: SkinModel, forest: Forest, stage: SecondStage) -> Candidates:
     pyramid = Pyramid(resized(image, working_scale(image, WINDOW_PIXELS)), skin)
-    ballots, peaks = [], []
+    searches, peaks = [], []
     for pixels, patches, count in SEARCHES:
         small = Pyramid(resized(image, working_scale(image, pixels)), skin)
         votes = PatchSet(forest, small, patches).vote()
         growth = np.array([pyramid.width / small.width, pyramid.height / small.height] * 2)
-        ballots.append((votes, growth))
+        searches.append((votes, growth))
         peaks.append(votes.peaks(count)[0] * growth)
     found = stage.upright.at(pyramid, upright(np.concatenate(peaks)))
     places = found.hands()
@@ -40,7 +40,7 @@ def search_still(image: Image, skin: SkinModel, forest: Forest, stage: SecondSta
     found = stage.turned.at_both_sides(pyramid, places)
     places = found.hands()
     again = stage.upright.at_both_sides(pyramid, upright(enclosing(places)))
-    strengths = [votes.strengths_at(enclosing(places) / growth) for votes, growth in ballots]
+    strengths = [votes.strengths_at(enclosing(places) / growth) for votes, growth in searches]
     to_source = np.tile(np.divide(image.shape[1::-1], (pyramid.width, pyramid.height)), 2)
     boxes = as_boxes(enclosing(places, ROUNDNESS) * to_source)
     margins = both_margins(again.margins, found.margins)

@@ -6,6 +6,7 @@ import numpy as np
 
 from handloop.detection.neural.proposal_net import ProposalNet
 from handloop.imaging.boxes import as_boxes, covered, ious
+from handloop.training.precision import average_precision
 from handloop.training.proposal.photos import Photo
 
 
@@ -29,5 +30,4 @@ def average_precisions(net: ProposalNet, photos: list[Photo]) -> dict[str, float
 
 def _area(verdicts: list[tuple[float, bool]], total: int) -> float:
     hits = np.array([hit for _, hit in sorted(verdicts, key=lambda pair: -pair[0])], np.bool_)
-    precision = hits.cumsum() / np.arange(1, len(hits) + 1)
-    return float(np.maximum.accumulate(precision[::-1])[::-1][hits].sum() / total)
+    return average_precision(hits, total)
