@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from handloop.detection.neural import copies
+from handloop.detection.neural import compiled, copies, runtime
 from handloop.detection.neural.proposal_net import ProposalNet
 from handloop.detection.neural.runtime import Runner
 from handloop_types import BadInputError, ModelError
@@ -28,6 +28,12 @@ def model(tmp_path):
     path = tmp_path / "model.xml"
     path.write_text(ONE_LAYER.replace("OPERATION", "Relu"))
     return path
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(compiled, "cache_folder", lambda: tmp_path / "cache")
+    return tmp_path / "cache" / "nets"
 
 
 def row(*values):
@@ -70,6 +76,38 @@ def test_a_replaced_file_is_read_again(model):
     assert Runner(model).run(row(-2))[0] == 0
     model.write_text(ONE_LAYER.replace("OPERATION", "Abs"))
     assert Runner(model).run(row(-2))[0] == 2
+
+
+def as_a_new_process(model, *shape):
+    runtime._compiled.cache_clear()
+    return Runner(model, shape or None).run(row(-1, 2))[0].tolist()
+
+
+def test_a_model_is_compiled_once_for_all_processes(model, monkeypatch):
+    as_a_new_process(model)
+    monkeypatch.delattr(runtime, "compile_model")
+    assert as_a_new_process(model) == [[0, 2]]
+
+
+@pytest.mark.parametrize("kept", [0, 40, -1])
+def test_a_damaged_compiled_model_is_made_again(model, cache, kept):
+    as_a_new_process(model)
+    (file,) = cache.iterdir()
+    file.write_bytes(damaged := file.read_bytes()[:kept])
+    assert as_a_new_process(model) == [[0, 2]]
+    assert len(file.read_bytes()) > len(damaged)
+
+
+def test_a_model_runs_where_the_cache_cannot_be_written(model, cache):
+    cache.parent.write_text("not a folder")
+    assert as_a_new_process(model) == [[0, 2]]
+
+
+def test_the_cache_of_compiled_models_does_not_grow_for_ever(model, cache, monkeypatch):
+    monkeypatch.setattr(compiled, "FILES_KEPT", 2)
+    for length in range(1, 5):
+        Runner(model, (1, length))
+    assert len(list(cache.iterdir())) == 2
 
 
 @pytest.mark.parametrize("name", ["net.onnx", "net.tflite"])

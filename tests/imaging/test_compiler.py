@@ -83,3 +83,31 @@ def test_a_first_run_gives_the_same_floats_as_later_ones(tmp_path):
     (script := tmp_path / "sums.py").write_text(SUMS)
     first, second = (python(script, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(2))
     assert first == second != b""
+
+
+CACHED_CALLEE = """
+import sys
+import numpy as np
+from numba.core.runtime import rtsys
+from handloop.imaging.compiler import kernel
+
+@kernel
+def ramp(count):
+    return np.arange(count) * 2
+
+@kernel
+def total(count):
+    return ramp(count).sum()
+
+print(ramp(3).tolist(), len(ramp.stats.cache_hits), rtsys._init, *[total(4) for _ in sys.argv[1:]])
+"""
+
+
+def test_a_cached_kernel_runs_without_the_compiler_and_can_be_built_into_a_new_one(tmp_path):
+    (script := tmp_path / "kernels.py").write_text(CACHED_CALLEE)
+    runs = [python(script, *more, NUMBA_CACHE_DIR=str(tmp_path)) for more in ([], ["+"], ["+"])]
+    assert [run.decode().strip() for run in runs] == [
+        "[0, 2, 4] 0 True",
+        "[0, 2, 4] 1 False 12",
+        "[0, 2, 4] 1 False 12",
+    ]

@@ -5,12 +5,14 @@ import gc
 import logging
 import os
 from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import Any, cast
 
+from llvmlite import binding as llvm
 from numba.core import event, types
 from numba.core.caching import CompileResultCacheImpl, FunctionCache, UserProvidedCacheLocator
 from numba.core.registry import CPUDispatcher
-from numba.core.runtime import rtsys
+from numba.core.runtime import _nrt_python
 
 _OPTIONS = {
     "nopython": True,
@@ -67,6 +69,19 @@ class _Storage(CompileResultCacheImpl):
         *CompileResultCacheImpl._locator_classes,
     )
 
+    def rebuild(self, target_context: Any, payload: Any) -> Any:
+        """Load the machine code alone.
+
+        Its bitcode is needed only to compile a new caller. Parsed, that of all kernels takes 15 MB.
+        """
+        (name, kind, (machine_code, bitcode)), function, *rest = payload
+        # numba would learn this name from the bitcode.
+        target_context.codegen()._engine._defined_symbols.add(function.llvm_cpython_wrapper_name)
+        library = name, kind, (machine_code, llvm.parse_assembly("").as_bitcode())
+        loaded = super().rebuild(target_context, (library, function, *rest))
+        loaded.library._get_module_for_linking = cache(partial(llvm.parse_bitcode, bitcode))
+        return loaded
+
 
 class _Cache(FunctionCache):
     _impl_class = _Storage
@@ -80,10 +95,17 @@ class _Cache(FunctionCache):
             super().save_overload(sig, data)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        """numba's own first imports the whole compiler and SciPy, for 50 MB and 0.3 s."""
-        rtsys.initialize(target_context)
+        """numba's own first imports SciPy and starts the whole compiler, for 70 MB and 0.3 s."""
+        _name_runtime_functions()
         with self._guard_against_spurious_io_errors():
             return self._load_overload(sig, target_context)
+
+
+@cache
+def _name_runtime_functions() -> None:
+    """Those in C. Each kernel's machine code holds its own copy of the rest of numba's runtime."""
+    for name, address in _nrt_python.c_helpers.items():
+        llvm.add_symbol(name if name.startswith("_") else f"NRT_{name}", address)
 
 
 class _Compiling(event.Listener):

@@ -11,7 +11,7 @@ from handloop.detection.detector import Detector
 from handloop.detection.forest.finder import ForestFinder
 from handloop.detection.forest.survey import Query
 from handloop.detection.forest.trees import Forest
-from handloop.detection.neural.networks import Networks
+from handloop.detection.neural.networks import Searcher
 from handloop.detection.neural.views import VIEW_SIZES
 from handloop.imaging.cores import usable_cores
 from handloop.imaging.frame import WORKING_PIXELS, Frame, as_bgr
@@ -51,7 +51,7 @@ class DetectionService(DetectionServiceServicer):
     def warm_up(self) -> None:
         """Compile the proposal net for every size now, since a tracker's deadline is short."""
         if self._settings.profile != "classic":
-            nets = Networks(self._settings.models)
+            nets = Searcher(self._settings.models)
             for width, height in VIEW_SIZES:
                 nets.propose(np.zeros((height, width, 3), np.uint8))
 
@@ -80,7 +80,7 @@ class DetectionService(DetectionServiceServicer):
         if self._settings.profile == "classic":
             ask = partial(self._ask_forest, ForestFinder(models))
         else:
-            ask = partial(self._ask_networks, Networks(models))
+            ask = partial(self._ask_networks, Searcher(models))
         fingerprint = models_fingerprint(models)
 
         def respond(request: pb.SurveyRequest) -> pb.SurveyResponse:
@@ -113,7 +113,7 @@ class DetectionService(DetectionServiceServicer):
             lesson=lesson,
         )
 
-    def _ask_networks(self, nets: Networks, request: pb.SurveyRequest) -> pb.SurveyResponse:
+    def _ask_networks(self, nets: Searcher, request: pb.SurveyRequest) -> pb.SurveyResponse:
         self._check_profile(request, request.HasField("image"))
         if not request.HasField("view"):
             return pb.SurveyResponse()

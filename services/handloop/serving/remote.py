@@ -7,7 +7,7 @@ import numpy as np
 from handloop.detection.forest.priors import LeafPriors
 from handloop.detection.forest.survey import Query, Survey
 from handloop.detection.forest.trees import Forest
-from handloop.detection.neural.networks import Networks
+from handloop.detection.neural.networks import Reader
 from handloop.detection.neural.proposal_net import Proposals
 from handloop.imaging.arrays import Boxes, Floats, Image
 from handloop.imaging.frame import Frame
@@ -85,7 +85,7 @@ class RemoteForest:
 class RemoteNetworks:
     """The service searches. Hands are read here, which saves a call for each reading."""
 
-    def __init__(self, upstream: Upstream, own: Networks) -> None:
+    def __init__(self, upstream: Upstream, own: Reader) -> None:
         self._upstream, self._own = upstream, own
 
     def propose(self, view: Image) -> Proposals | None:

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple, Protocol
 import grpc
 
 from handloop.detection.forest.trees import Forest
-from handloop.detection.neural.networks import Networks
+from handloop.detection.neural.networks import NoNetworks, Reader, Searcher, proposal_net_path
+from handloop.models.landmarks import landmark_net_path
 from handloop.models.store import models_fingerprint
 from handloop.serving.refusal import Refusal
 from handloop.serving.remote import RemoteFlow, RemoteForest, RemoteNetworks
@@ -72,7 +73,10 @@ class Trackers:
         self._settings, self._on_error, self._turn = settings, on_error, turn or nullcontext()
         self._forest = Forest.load(settings.models)
         # Made now, so that a bad profile or model folder is refused at the start.
-        self._first: Tracker | None = Tracker(settings.profile, models=settings.models)
+        _load_networks(settings)
+        self._first: Tracker | None = Tracker(
+            settings.profile, models=settings.models, networks=NoNetworks()
+        )
         token = read_token(settings.upstream_token_file) if settings.upstream_token_file else None
         tls = None
         if settings.upstream_ca:
@@ -118,7 +122,7 @@ class Trackers:
             if profile == "classic":
                 options["forest"] = RemoteForest(detection, self._forest)
             else:
-                options["networks"] = RemoteNetworks(detection, Networks(self._settings.models))
+                options["networks"] = RemoteNetworks(detection, Reader(self._settings.models))
         if self._flow:
             flow = FlowServiceStub(self._flow.channel).Flow
             source = upstream("flow", self._flow, flow, FlowRequest(), FLOW_SHARE)
@@ -128,6 +132,18 @@ class Trackers:
     def close(self) -> None:
         for connection in filter(None, (self._detection, self._flow)):
             connection.close()
+
+
+def _load_networks(settings: ServerSettings) -> None:
+    """Only those that this process runs on video, since each takes 15 MB. Both are looked for."""
+    if settings.profile == "classic":
+        return
+    proposal_net_path(settings.models)
+    landmark_net_path(settings.models)
+    if settings.runs("detection") or not settings.detection:
+        Searcher(settings.models)
+    if settings.runs("tracking"):
+        Reader(settings.models)
 
 
 class _Served(Tracker):

@@ -9,7 +9,7 @@ import numpy as np
 
 from handloop.detection.forest.finder import ForestFinder
 from handloop.detection.forest.survey import ForestSource
-from handloop.detection.neural.networks import Networks, NetworkSource
+from handloop.detection.neural.networks import Networks, NetworkSource, NoNetworks
 from handloop.flow.estimator import FlowEstimator, FlowSource
 from handloop.gestures.recogniser import Recogniser
 from handloop.imaging.arrays import Image
@@ -141,7 +141,7 @@ class Tracker:
 
     def warm_up(self) -> None:
         """Compile or load every kernel now, so that no frame waits. The session is untouched."""
-        spare = Tracker(self._profile, models=self._models)
+        spare = Tracker(self._profile, models=self._models, networks=NoNetworks())
         noise = np.random.default_rng(0).integers(0, 256, (30, 40, 3), np.uint8)
         image = cv2.resize(noise, (320, 240))
         for index in range(3):

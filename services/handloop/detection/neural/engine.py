@@ -32,6 +32,15 @@ def core() -> Any:
 
 def compile_model(model: Any, exact: bool) -> Any:
     """Unless `exact`, floats are bfloat16 on a CPU that has it."""
+    return core().compile_model(model, "CPU", _settings(exact))
+
+
+def import_model(blob: bytes, exact: bool) -> Any:
+    """From what a compiled model has exported."""
+    return core().import_model(blob, "CPU", _settings(exact))
+
+
+def _settings(exact: bool) -> dict[str, Any]:
     settings: dict[str, Any] = {
         "INFERENCE_NUM_THREADS": 1,
         "NUM_STREAMS": 1,
@@ -39,4 +48,4 @@ def compile_model(model: Any, exact: bool) -> Any:
     }
     if exact:
         settings["INFERENCE_PRECISION_HINT"] = "f32"
-    return core().compile_model(model, "CPU", settings)
+    return settings

@@ -8,7 +8,7 @@ import numpy as np
 
 from handloop.detection.forest.trees import Forest
 from handloop.detection.neural.landmark_net import OUTPUTS, LandmarkNet
-from handloop.detection.neural.proposal_net import ProposalNet, Proposals
+from handloop.detection.neural.proposal_net import ProposalNet, Proposals, decode
 from handloop.detection.neural.views import VIEW_SIZES
 from handloop.imaging.arrays import Floats, Image
 from handloop.models.landmarks import landmark_net_path
@@ -27,25 +27,51 @@ class NetworkSource(Protocol):
         """The landmark net's (N, OUTPUTS) answers for crops from `hand_crop`."""
 
 
-class Networks:
-    """Both nets in this process. Any thread may run them.
+class Searcher:
+    """The proposal net in this process. Any thread may run it.
 
     Args:
         for_video: Compile for the sizes that a tracker's searches have.
     """
 
     def __init__(self, models: Path | str | None, for_video: bool = True) -> None:
-        proposal = model_path(PROPOSAL_FILE, models)
-        if model_path(Forest.FILE, models).parent == Path(models or "") != proposal.parent:
-            raise ModelError(
-                f"{models} holds a forest but no proposal net; use `--profile classic`"
-            )
-        self._proposal = ProposalNet(proposal, VIEW_SIZES if for_video else ())
-        self._landmark = LandmarkNet(landmark_net_path(models))
+        self._proposal = ProposalNet(proposal_net_path(models), VIEW_SIZES if for_video else ())
 
     def propose(self, view: Image, min_score: float = FAINTEST) -> Proposals:
         return self._proposal.propose(view, min_score)
 
+
+class Reader:
+    """The landmark net in this process. Any thread may run it."""
+
+    def __init__(self, models: Path | str | None) -> None:
+        self._landmark = LandmarkNet(landmark_net_path(models))
+
     def read(self, crops: Sequence[Image]) -> Floats:
         answers = [self._landmark.run(pixels) for pixels in crops]
         return np.array(answers, np.float32).reshape(-1, OUTPUTS)
+
+
+class Networks(Searcher, Reader):
+    """Both."""
+
+    def __init__(self, models: Path | str | None, for_video: bool = True) -> None:
+        Searcher.__init__(self, models, for_video)
+        Reader.__init__(self, models)
+
+
+class NoNetworks:
+    """Sees nothing, so that a tracker's kernels can be compiled with neither net loaded."""
+
+    def propose(self, view: Image) -> Proposals:
+        return decode(np.zeros((13, 2, 2), np.float32), FAINTEST)
+
+    def read(self, crops: Sequence[Image]) -> Floats:
+        return np.zeros((len(crops), OUTPUTS), np.float32)
+
+
+def proposal_net_path(models: Path | str | None) -> Path:
+    proposal = model_path(PROPOSAL_FILE, models)
+    if model_path(Forest.FILE, models).parent == Path(models or "") != proposal.parent:
+        raise ModelError(f"{models} holds a forest but no proposal net; use `--profile classic`")
+    return proposal

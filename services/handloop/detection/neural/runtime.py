@@ -10,8 +10,9 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from handloop.detection.neural.compiled import compiled_once
 from handloop.detection.neural.copies import Copies
-from handloop.detection.neural.engine import compile_model, core, openvino
+from handloop.detection.neural.engine import compile_model, core, import_model, openvino
 from handloop.detection.neural.quantise import quantise
 from handloop.imaging.arrays import Floats
 from handloop_types import BadInputError, ModelError
@@ -74,7 +75,9 @@ def _compiled(
     precision: str,
 ) -> Copies:
     """`version` is only part of the cache's key, so that a replaced file is read again."""
-    try:
+
+    def compile_it() -> bytes:
+        """The first byte says whether its floats are exact."""
         model = core().read_model(path)
         known = ranges.read_text() if ranges else _own_ranges(model)
         quantised = bool(known) and precision == "auto" and _QUICK_IN_8_BITS
@@ -84,8 +87,14 @@ def _compiled(
             model.reshape(list(shape))
         if from_bytes:
             model = _taking_bytes(model)
-        return Copies(partial(compile_model, model, exact=quantised or precision == "f32"))
-    except (RuntimeError, ValueError) as error:
+        exact = quantised or precision == "f32"
+        return bytes([exact]) + compile_model(model, exact).export_model().getvalue()
+
+    try:
+        files = [file.read_bytes() for file in (path, ranges) if file]
+        blob = compiled_once([*files, repr((shape, from_bytes, precision)).encode()], compile_it)
+        return Copies(partial(import_model, blob[1:], exact=bool(blob[0])))
+    except (OSError, RuntimeError, ValueError) as error:
         raise ModelError(f"{path} is not a model that can be run, or is damaged") from error
 
 
