@@ -73,7 +73,7 @@ services:
 
   redis:
     <<: *locked-down
-    image: redis:7.2-alpine
+    image: redis:8.8-alpine
     user: redis
     command:
       [redis-server, /run/secrets/redis.conf, --bind, 0.0.0.0, --port, "6379", --dir, /data,
@@ -85,7 +85,7 @@ services:
   # It asks for no password, so it has no published port. Grafana shows its data and its alerts.
   prometheus:
     <<: *locked-down
-    image: prom/prometheus:v2.53.0
+    image: prom/prometheus:v3.16.0
     secrets: [metrics-token]
     volumes:
       - ./deploy/prometheus:/etc/prometheus:ro
@@ -94,12 +94,14 @@ services:
 
   grafana:
     <<: *locked-down
-    image: grafana/grafana:11.2.0
+    image: grafana/grafana:13.3.1
     environment:
       GF_SECURITY_ADMIN_PASSWORD__FILE: /run/secrets/grafana-password
       GF_ANALYTICS_REPORTING_ENABLED: "false"
       GF_ANALYTICS_CHECK_FOR_UPDATES: "false"
       GF_ANALYTICS_CHECK_FOR_PLUGIN_UPDATES: "false"
+      # On a read-only root, an update of the bundled Prometheus plugin fails and leaves none.
+      GF_PLUGINS_PREINSTALL_AUTO_UPDATE: "false"
       GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/handloop.json
     secrets: [grafana-password]
     volumes:

@@ -21,7 +21,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: redis
-          image: redis:7.2-alpine
+          image: redis:8.8-alpine
           args: [redis-server, /etc/redis/redis.conf, --dir, /data, --appendonly, "yes"]
           ports:
             - {name: redis, containerPort: 6379}
