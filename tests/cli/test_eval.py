@@ -50,9 +50,10 @@ def test_tracks_score_as_worked_out_on_paper(score, labels):
     assert read_image("new/pr.png").std() > 10
 
 
-def test_a_run_that_found_nothing_scores_zero(score):
+def test_a_run_that_found_nothing_scores_zero_with_a_warning(score, caplog):
     scores = score("", LABELS)
     assert [scores[name] for name in ("ap", "mota", "misses", "precision")] == [0, 0, 4, None]
+    assert "run.txt holds no hand" in caplog.text
 
 
 def test_photos_are_matched_by_name_and_not_by_number(score):

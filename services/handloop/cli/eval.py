@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import logging
 from pathlib import Path
 
 from handloop.cli.extras import require_extra
@@ -40,6 +41,8 @@ def run(args: argparse.Namespace) -> None:
     labelled = sum(not mark.crowd for _, true in pairs for mark in true)
     if not labelled:
         raise BadInputError(f"{args.labels} labels no hand, so there is nothing to score")
+    if not any(found for found, _ in pairs):  # as a run that saw no hand is, but also a wrong file
+        logging.getLogger("handloop").warning("%s holds no hand; all count as missed", args.run)
     curves = precision_curves(pairs)
     counts = {"labelled": labelled, "found": sum(len(found) for found, _ in pairs)}
     scores = {**counts, **curves.scores(), **({} if coco else identity_scores(pairs))}
