@@ -35,6 +35,30 @@ def test_stages_counts_cpu_time_and_not_waiting(bench, monkeypatch):
     assert row["cpu_ms"] == row["p99_ms"] == 7 and row["hands"] > 1.5 and "detection" in row
 
 
+def test_overhead_takes_the_library_and_the_codec_from_what_serving_costs(
+    bench, server, monkeypatch
+):
+    clock_s, server_s = 0.0, 0.0
+
+    def costs(owner, name, here_ms, there_ms=0):
+        def call(*args):
+            nonlocal clock_s, server_s
+            clock_s, server_s = clock_s + here_ms / 1e3, server_s + there_ms / 1e3
+
+        monkeypatch.setattr(owner, name, call)
+
+    costs(servers, "image_to_message", 1)
+    costs(servers, "image_from_message", 2)
+    costs(Tracker, "update", 4)
+    costs(Session, "update", 1.5, 9)
+    monkeypatch.setattr(servers, "_deployment", lambda *_: nullcontext((str(server.address), [])))
+    monkeypatch.setattr(servers, "_cpu_s", lambda _: server_s)
+    for name in "process_time", "thread_time":
+        monkeypatch.setattr(time, name, lambda: clock_s)
+    row = bench("overhead")[0]
+    assert (row["library_ms"], row["added_beyond_it_ms"], row["sdk_beyond_it_ms"]) == (4, 3, 0.5)
+
+
 def test_load_counts_a_frames_wait_from_when_it_was_due(bench, monkeypatch):
     submit = Session.submit
 

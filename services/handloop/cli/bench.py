@@ -26,7 +26,7 @@ SUITES = {
     "overhead": "servers",
     "load": "servers",
     "capacity": "servers",
-    "first": "servers",
+    "first": "first",
     "failover": "servers",
     "soak": "servers",
 }
@@ -76,7 +76,7 @@ def run(args: argparse.Namespace) -> None:
     if not (0.1 <= args.seconds <= 3600 and all(1 <= count <= 1000 for count in args.cameras)):
         raise BadInputError("--seconds must be from 0.1 to 3600, and --cameras from 1 to 1000")
     use_one_thread()
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         settings = args.models, args.video, args.seconds, args.cameras, args.workers
         bench = Bench(chosen_profile(args), *settings, Path(folder))
         for name in args.suites or USUAL:

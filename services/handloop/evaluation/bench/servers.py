@@ -1,22 +1,20 @@
 """What serving adds to the library, how many cameras it holds, and whether it stays flat."""
 
 import math
-import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from itertools import chain, cycle
-from typing import Any
+from itertools import cycle
 
 import numpy as np
 
 from handloop.evaluation.bench import Row
 from handloop.evaluation.bench.clips import FPS, JPEG_QUALITY, Bench, to_and_fro
-from handloop.evaluation.bench.library import time_clips
 from handloop.evaluation.bench.processes import Process, Redis, Worker, eventually
 from handloop.imaging.arrays import Image
+from handloop.tracking.tracker import Tracker
 from handloop_client import Client
 from handloop_client.pipeline import Pending
 from handloop_client.wire_images import image_from_message, image_to_message
@@ -30,47 +28,12 @@ OPENING_S = 0.04  # for each camera's session, before the filming starts
 def overhead(bench: Bench) -> Iterator[Row]:
     """CPU time of every process for a JPEG frame, beside the library on the same frames."""
     clips = bench.clips()
-    count = sum(map(len, clips))
-    jpegs = [[image_to_message(image, JPEG_QUALITY) for image in clip] for clip in clips]
-    decoded = [[image_from_message(jpeg) for jpeg in clip] for clip in jpegs]
     for name in ("one process", "split", *["workers"] * (bench.workers != 1)):
         with _deployment(bench, name) as (address, processes), Client(address) as client:
-            _play(client, clips[:1])
-            rounds = []
-            for _ in range(3):  # by turns, since a machine's speed drifts
-                library_ms = float(time_clips(bench, decoded)["cpu_ms"])
-                encode_ms = _each_ms(partial(image_to_message, jpeg_quality=JPEG_QUALITY), clips)
-                decode_ms = _each_ms(image_from_message, jpegs)
-                before = _cpu_s(processes), time.process_time()
-                _play(client, clips)
-                spent = np.subtract((_cpu_s(processes), time.process_time()), before) * 1e3 / count
-                added = spent - [library_ms + decode_ms, encode_ms]
-                rounds.append([library_ms, spent[0], decode_ms, added[0], encode_ms, added[1]])
-        names = "library", "servers", "decoding", "added_beyond_it", "encoding", "sdk_beyond_it"
-        medians = zip(names, np.median(rounds, axis=0).tolist(), strict=True)
+            _by_turns(bench, client, processes, clips[:1])
+            rounds = [_by_turns(bench, client, processes, clips) for _ in range(3)]
         row: Row = {"deployment": name}
-        yield row | {f"{what}_ms": ms for what, ms in medians}
-
-
-def first(bench: Bench) -> Iterator[Row]:
-    """From starting a server with no kernel compiled to a camera's first result and first hand."""
-    clip = bench.clips()[0]
-    cache = {"NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=bench.folder)}
-    started_s, row = time.perf_counter(), dict[str, Any]()
-    with (
-        Worker(bench.folder, *bench.options, variables=cache) as server,
-        Client(server.address, connect_timeout_s=120) as client,
-    ):
-        server.wait_for("Listening")
-        with client.session(jpeg_quality=JPEG_QUALITY) as session:
-            for index, image in enumerate(clip):
-                hands = session.update(image, index / FPS).hands
-                row.setdefault("result_s", time.perf_counter() - started_s)
-                if hands:
-                    row["hand_s"] = time.perf_counter() - started_s
-                    break
-        server.ready()
-        yield row | {"all_compiled_s": time.perf_counter() - started_s}
+        yield row | {f"{x}_ms": float(np.median([one[x] for one in rounds])) for x in rounds[0]}
 
 
 def load(bench: Bench) -> Iterator[Row]:
@@ -177,11 +140,40 @@ def _deployment(bench: Bench, kind: str) -> Iterator[tuple[str, list[Process]]]:
         yield front.address, [*processes, front]
 
 
-def _each_ms(work: Callable[[Any], object], clips: Sequence[Sequence[object]]) -> float:
-    started_s = time.process_time()
-    for frame in chain(*clips):
-        work(frame)
-    return 1e3 * (time.process_time() - started_s) / sum(map(len, clips))
+def _by_turns(
+    bench: Bench, client: Client, processes: Sequence[Process], clips: Sequence[Sequence[Image]]
+) -> dict[str, float]:
+    """Each frame is encoded, decoded and tracked here, and then sent. The values are in ms.
+
+    So both sides meet the same drift in the machine's speed, and caches that other work has used.
+    """
+    servers_s, own_s, steps_s = -_cpu_s(processes), 0.0, np.zeros(3)
+    for clip in clips:
+        tracker = Tracker(bench.profile, models=bench.models)
+        own_s -= time.process_time()
+        with client.session(f"at-{time.monotonic_ns()}", jpeg_quality=JPEG_QUALITY) as session:
+            marks_s = []
+            for index, image in enumerate(clip):
+                started_s = time.thread_time()
+                jpeg = image_to_message(image, JPEG_QUALITY)
+                encoded_s = time.thread_time()
+                decoded = image_from_message(jpeg)
+                decoded_s = time.thread_time()
+                tracker.update(decoded, index / FPS)
+                marks_s.append((started_s, encoded_s, decoded_s, time.thread_time()))
+                session.update(image, index / FPS)
+        own_s += time.process_time()
+        steps_s += np.diff(marks_s).sum(axis=0)
+    spent_s = np.array([*steps_s, servers_s + _cpu_s(processes), own_s - steps_s.sum()])
+    encoding, decoding, library, servers, sdk = (1e3 * spent_s / sum(map(len, clips))).tolist()
+    return {
+        "library": library,
+        "servers": servers,
+        "decoding": decoding,
+        "added_beyond_it": servers - library - decoding,
+        "encoding": encoding,
+        "sdk_beyond_it": sdk - encoding,
+    }
 
 
 def _cpu_s(processes: Sequence[Process]) -> float:
@@ -191,13 +183,6 @@ def _cpu_s(processes: Sequence[Process]) -> float:
 def _memory_mb(server: Process) -> float:
     """Resident. A library that several of its processes share counts for each."""
     return sum(one.memory_info().rss for one in server.family) / 1e6
-
-
-def _play(client: Client, clips: Sequence[Sequence[Image]]) -> None:
-    for clip in clips:
-        with client.session(f"at-{time.monotonic_ns()}", jpeg_quality=JPEG_QUALITY) as session:
-            for index, image in enumerate(clip):
-                session.update(image, index / FPS)
 
 
 def _camera(seconds: float, address: str, start_s: float, clip: Sequence[Image]) -> list[float]:
