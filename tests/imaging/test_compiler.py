@@ -16,8 +16,8 @@ def outer(x):
     return inner(1) + inner(2) + x
 
 missed = []
-with before_compiling(lambda: missed.append(1)):
-    answer = outer(4)
+before_compiling(lambda: missed.append(1))
+answer = outer(4)
 loaded = "numba.np.linalg" in sys.modules  # with the rest of the compiler
 print(json.dumps([answer, len(missed), len(inner.signatures), loaded, gc.isenabled()]))
 """

@@ -3,6 +3,7 @@
 import argparse
 import logging
 import sys
+import threading
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -25,7 +26,6 @@ from handloop_client import ServerError, Session, TimedImage, Video
 from handloop_client.client import Output
 from handloop_client.options import connect
 from handloop_types import BadInputError, FrameResult
-lazy from handloop.tracking.compiling import compiling_ahead
 lazy from handloop.tracking.cues.maps import CueMaps
 
 FRAMES_AHEAD = 4  # enough to ride out a key frame, and only 100 MB of 4K
@@ -41,10 +41,13 @@ class Maker(NamedTuple):
     """A fingerprint."""
 
 
+type _Cues = CueMaps | None  # a field's own annotation would load numba
+
+
 class Tracked(NamedTuple):
     image: Image
     result: FrameResult
-    cues: CueMaps | None = None
+    cues: _Cues = None
 
 
 def track_one(
@@ -81,15 +84,13 @@ def tracked(
 ) -> Iterator[tuple[Maker, Iterator[Tracked]]]:
     """Every frame with its result, from this process or `--server`, and what makes them.
 
-    With `overlap`, other cores decode and, on a first run, compile.
+    With `overlap`, other cores decode.
     """
     with ExitStack() as stack:
         frames: Iterable[TimedImage] = video
         if overlap and not video.live:  # a live source would only gain lag
             frames = stack.enter_context(read_ahead(video))
         if args.server is None:
-            if overlap:
-                stack.enter_context(compiling_ahead(chosen_profile(args)))
             yield maker_for(args), local_results(frames, args, masks, args.render_cues)
             return
         wanted: list[Output] = ["landmarks", "contour"]
@@ -137,6 +138,7 @@ def follow(
     """Write every result, with a progress bar and a closing summary."""
     # None shows the bar on a terminal only. It would garble results that go to the same one.
     hide_bar = (STDOUT in outputs.paths and sys.stdout.isatty()) or None
+    tqdm.set_lock(threading.RLock())  # its own is for processes, and starts one more
     started_s = time.perf_counter()
     with (
         Recorder(outputs, force=force) as recorder,

@@ -10,7 +10,7 @@ from handloop.profiles import PROFILES
 from handloop_types import BadInputError
 lazy from handloop import Detector, Tracker
 lazy from handloop.display.cache import warm_up as warm_up_display
-lazy from handloop.tracking.compiling import compiling_ahead, warm_up_flow
+lazy from handloop.tracking.warm_up import warm_up_flow
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,8 +33,7 @@ def run(args: argparse.Namespace) -> None:
 def _compile() -> None:
     noise = np.random.default_rng(0).integers(0, 256, (120, 160, 3), np.uint8)
     for profile in PROFILES:
-        with compiling_ahead(profile):
-            Tracker(profile).warm_up()
+        Tracker(profile).warm_up()
         Detector(profile).detect(noise, min_score=0)
     warm_up_flow()
     warm_up_display()

@@ -4,7 +4,7 @@ import contextlib
 import gc
 import logging
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache, partial
 from typing import Any, cast
 
@@ -38,15 +38,21 @@ def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     return cast(Function, compiled)
 
 
-@contextlib.contextmanager
-def before_compiling(call: Callable[[], None]) -> Iterator[None]:
-    """While this is entered, the first kernel that is missing from the cache makes the call."""
+def before_compiling(call: Callable[[], None]) -> None:
+    """The next kernel that is missing from the cache makes the call."""
     _compiling.waiting.append(call)
-    try:
-        yield
-    finally:
-        with contextlib.suppress(ValueError):
-            _compiling.waiting.remove(call)
+
+
+def is_missing_from_cache(function: Any) -> bool:
+    """For a kernel that takes no argument. False if there is no cache that could take it."""
+    if not _can_be_stored(function):
+        return False
+    key = function._cache._index_key((), function.targetctx.codegen())
+    return key not in function._cache._cache_file._load_index()
+
+
+def _can_be_stored(compiled: Any) -> bool:
+    return isinstance(compiled._cache, _Cache) and compiled._cache.writable
 
 
 class _Kernel(CPUDispatcher):
@@ -118,7 +124,7 @@ class _Compiling(event.Listener):
     def on_start(self, started: event.Event) -> None:
         if not isinstance(compiled := started.data["dispatcher"], _Kernel):
             return
-        while self.waiting and isinstance(compiled._cache, _Cache) and compiled._cache.writable:
+        while self.waiting and _can_be_stored(compiled):
             self.waiting.pop()()
         if not self._depth:
             self._collects = gc.isenabled()

@@ -27,7 +27,8 @@ from handloop.serving.watching import Watchers
 from handloop.serving.workers import Workers
 from handloop.sessions.memory_store import MemoryStore
 from handloop.sessions.store import Store, StoreError, StoreRefusedError
-from handloop.tracking.compiling import warm_up_flow
+from handloop.tracking.compiling import compile_ahead
+from handloop.tracking.warm_up import warm_up_flow
 from handloop_client.address import Address
 from handloop_client.connection import KEEPALIVE
 from handloop_client.credentials import read_certificates, read_key
@@ -146,6 +147,7 @@ class Server:
         def on_error(service: str) -> None:
             errors.labels(service).inc()
 
+        compile_ahead(settings.profile)
         count = settings.workers or usable_cores()
         trackers = (
             Trackers(settings, on_error) if count == 1 else Workers(settings, count, on_error)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from handloop.profiles import DEFAULT_PROFILE
+from handloop.profiles import DEFAULT_PROFILE, check_profile
 from handloop_client.address import Address
 from handloop_types import BadInputError
 
@@ -41,6 +41,7 @@ class ServerSettings:
     upstream_ca: Path | None = None
 
     def __post_init__(self) -> None:
+        check_profile(self.profile)
         for address in filter(None, (self.listen, self.metrics)):
             if not (Address.parse(address).is_loopback or self.tokens or self.insecure):
                 raise BadInputError(

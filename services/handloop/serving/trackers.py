@@ -17,7 +17,6 @@ from handloop.serving.remote import RemoteFlow, RemoteForest, RemoteNetworks
 from handloop.serving.settings import ServerSettings
 from handloop.serving.upstream import Upstream
 from handloop.sessions.session import Remembering
-from handloop.tracking.compiling import compiling_ahead
 from handloop.tracking.tracker import Tracker
 from handloop_client.connection import Connection, Tls
 from handloop_client.credentials import read_token
@@ -73,10 +72,10 @@ class Trackers:
         self._settings, self._on_error, self._turn = settings, on_error, turn or nullcontext()
         self._forest = Forest.load(settings.models)
         # Made now, so that a bad profile or model folder is refused at the start.
-        _load_networks(settings)
         self._first: Tracker | None = Tracker(
             settings.profile, models=settings.models, networks=NoNetworks()
         )
+        _load_networks(settings)
         token = read_token(settings.upstream_token_file) if settings.upstream_token_file else None
         tls = None
         if settings.upstream_ca:
@@ -89,8 +88,7 @@ class Trackers:
     def warm_up(self) -> None:
         first, self._first = self._first, None
         if first:
-            with compiling_ahead(self._settings.profile):
-                first.warm_up()
+            first.warm_up()
 
     def make(self, opening: OpenSession, on_end: OnEnd) -> SessionTracker:
         if not 0 <= opening.wait_s <= LONGEST_WAIT_S:

@@ -1,79 +1,72 @@
-"""Compiles, on the other cores, the kernels that a first run is about to need.
+"""Has the other cores compile the kernels that a first run is about to need.
 
-numba compiles one function at a time in a process. Further processes each run one part of the
-tracker, and so leave its kernels in the cache.
+numba compiles one function at a time in a process, and holds Python's lock meanwhile. Further
+processes each run some parts of the tracker, and so leave their kernels in the cache.
 """
 
-import os
+import multiprocessing
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import suppress
+from functools import partial
 
-import numpy as np
-from numba.core.compiler_lock import global_compiler_lock
-
-from handloop.flow import FlowEstimator, sparse_flow
-from handloop.imaging.boxes import as_boxes
-from handloop.imaging.compiler import before_compiling
+from handloop.imaging.compiler import before_compiling, is_missing_from_cache, kernel
 from handloop.imaging.cores import usable_cores
-from handloop.imaging.frame import Frame
-from handloop.poses.classifier import PoseClassifier
-from handloop.tracking.cues.scene import Scene
-from handloop.tracking.life.report import Reporter
-from handloop_types.selection import USUAL_FOV_DEG
 
 # In the order in which a tracker comes to need them, once it has its detector's kernels.
-_PARTS = {"hybrid": ["poses", "context", "flow"], "classic": ["flow", "context"]}
+PARTS = {"hybrid": ["poses", "context", "flow"], "classic": ["flow", "context"]}
+
+taken_care_of: set[str] = set()
+"""The profiles for which this process starts no more helpers."""
 
 
-@contextmanager
-def compiling_ahead(profile: str) -> Iterator[None]:
-    """It does nothing unless a kernel is missing from the cache while it is entered."""
-    parts = _PARTS[profile]
-    count = min(usable_cores() - 1, len(parts))
+def compile_ahead(profile: str) -> None:
+    """Start now if no earlier run has compiled the whole profile, else if a kernel proves missing.
 
-    def start() -> None:
-        for index in range(count):
-            command = [sys.executable, "-P", "-m", __name__, *parts[index::count]]
-            quiet = subprocess.DEVNULL  # what goes wrong there will go wrong here too
-            helpers.enter_context(
-                subprocess.Popen(command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet)
-            )
-
-    with ExitStack() as helpers, before_compiling(start):
-        yield
+    The helpers end with this process. A pool's workers start none, since they fill the cores.
+    """
+    # A frozen program's `sys.executable` is the program itself.
+    if profile in taken_care_of or multiprocessing.parent_process() or hasattr(sys, "frozen"):
+        return
+    taken_care_of.add(profile)
+    if is_missing_from_cache(_LAST_KERNELS[profile]):
+        _start_helpers(profile)
+    else:
+        before_compiling(partial(_start_helpers, profile))
 
 
-def warm_up_flow() -> None:
-    for regions in (None, [8, 8, 80, 80]):
-        sparse_flow(_noise(), _noise(), regions)
+def note_compiled(profile: str) -> None:
+    """For later processes. The note is a kernel, so that it is lost whenever their cache is."""
+    if is_missing_from_cache(last := _LAST_KERNELS[profile]):
+        last()
 
 
-def _warm_up_poses() -> None:
-    Reporter(False, USUAL_FOV_DEG, PoseClassifier.load()).warm_up()
+def _start_helpers(profile: str) -> None:
+    parts = [*PARTS[profile], profile]  # the last is whatever is left
+    count = min(usable_cores(), len(parts)) - 1
+    for index in range(count):
+        threading.Thread(target=_run_helper, args=[parts[index::count]], daemon=True).start()
 
 
-def _warm_up_context() -> None:
-    scene, frame = Scene(None, FlowEstimator(), np.random.default_rng(0)), Frame(_noise())
-    scene.restart(frame)
-    scene.observe(frame, as_boxes([]), 1)
-    scene.context.warm_up()
+def _run_helper(parts: list[str]) -> None:
+    command = [sys.executable, "-P", "-m", "handloop.tracking.warm_up", *parts]
+    quiet = subprocess.DEVNULL  # what goes wrong there will go wrong here too
+    with (
+        suppress(OSError),
+        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet) as helper,
+    ):
+        helper.wait()
 
 
-def _noise() -> np.ndarray:
-    return np.random.default_rng(0).integers(0, 256, (120, 160), np.uint8)
+@kernel
+def _after_hybrid() -> None:
+    pass
 
 
-def _leave_when_told() -> None:
-    """By the end of standard input, which also comes if the parent is killed."""
-    os.read(0, 1)
-    with global_compiler_lock:  # not while a kernel is half written
-        os._exit(0)
+@kernel
+def _after_classic() -> None:
+    pass
 
 
-if __name__ == "__main__":
-    threading.Thread(target=_leave_when_told, daemon=True).start()
-    for part in sys.argv[1:]:
-        {"poses": _warm_up_poses, "context": _warm_up_context, "flow": warm_up_flow}[part]()
+_LAST_KERNELS = {"hybrid": _after_hybrid, "classic": _after_classic}

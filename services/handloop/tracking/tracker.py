@@ -19,6 +19,7 @@ from handloop.profiles import DEFAULT_PROFILE, check_profile
 from handloop.tracking.channel_order import ChannelOrder
 from handloop.tracking.classic.follower import ClassicFollower
 from handloop.tracking.clock import Clock
+from handloop.tracking.compiling import compile_ahead, note_compiled
 from handloop.tracking.cues.maps import CueMaps
 from handloop.tracking.cues.scene import Scene
 from handloop.tracking.follower import Follower
@@ -73,6 +74,7 @@ class Tracker:
         flow: FlowSource | None = None,
     ) -> None:
         check_profile(profile)
+        compile_ahead(profile)
         self._profile, self._models, self.context_masks = profile, models, context_masks
         self._gestures = Recogniser(gestures, mirror)
         self._selector = Selector(Selection(max_hands, min_score, region, ignore))
@@ -156,6 +158,7 @@ class Tracker:
         for time_s in (1, 2):
             spare._clock.tick(time_s)
             spare._report(frame, time_s, [])
+        note_compiled(self._profile)
 
     def close(self) -> None:
         """As `forget`: a tracker holds no file, thread or connection."""
