@@ -2,7 +2,6 @@
 
 import argparse
 import dataclasses
-import gc
 import logging
 import os
 import sys
@@ -17,6 +16,7 @@ from handloop.serving.settings import SERVICES, ServerSettings
 from handloop_client.stopping import StopSignals
 lazy from handloop.imaging.threads import use_one_thread
 lazy from handloop.serving.server import Server
+lazy from handloop.serving.settling import settle_memory
 
 # Each is a field of ServerSettings: its type, what stands for it in the help, and the help.
 _OPTIONS: dict[str, tuple[Any, str, str]] = {
@@ -86,7 +86,7 @@ def run(args: argparse.Namespace) -> None:
             "Listening on %s with the %s profile", server.address, settings.profile, extra=where
         )
         server.warm_up()
-        gc.freeze()  # or each full collection would stop every frame to walk the compiler's objects
+        settle_memory()
         _log.info("Ready")
         signals.wait()
     _log.info("Stopped")

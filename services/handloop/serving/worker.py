@@ -5,7 +5,6 @@ is handed over on a second one. It carries calls of its tracker and their outcom
 answers them.
 """
 
-import gc
 import logging
 import os
 import signal
@@ -20,6 +19,7 @@ from typing import Any, cast
 
 from handloop.imaging.threads import use_one_thread
 from handloop.serving.settings import ServerSettings
+from handloop.serving.settling import settle_memory
 from handloop.serving.trackers import Trackers
 from handloop_protos.v1.tracking_pb2 import OpenSession
 from handloop_types import HandloopError
@@ -76,7 +76,7 @@ class _Worker:
         except Exception:
             _log.exception("A worker could not warm up")
             os._exit(1)
-        gc.freeze()
+        settle_memory()
         self._tell("warm")
 
     def _hold(self, number: int, opening: OpenSession, pipe: Connection) -> None:
