@@ -120,14 +120,15 @@ def test_a_hand_that_stops_behind_a_post_is_predicted_while_its_arm_shows():
     assert [hand.id for hand in hands] == [1]
 
 
-def test_classic_predicts_a_hand_while_something_passes_in_front_and_keeps_its_id():
+@pytest.mark.parametrize("seed", range(3))
+def test_classic_predicts_a_hand_while_something_passes_in_front_and_keeps_its_id(seed):
     person = Person((ScriptedHand("right", {0: Placement(170, 200)}),), x=380, skin=0.3)
-    tracker, hidden = handloop.Tracker("classic"), []
+    tracker, hidden = handloop.Tracker("classic", seed=seed), []
     for shot in Scene(3, duration_s=2.6, people=(person,)).shots():
         image, truth, left = shot.image.copy(), shot.hands[0], round(300 * (shot.time_s - 1.5))
         image[:, max(left, 0) : max(left + 200, 0)] = 140, 90, 40
         hands = tracker.update(image, shot.time_s).hands
-        on_it = [hand for hand in hands if overlap(*as_boxes([hand.box, truth.box])) > 0.33]
+        on_it = [hand for hand in hands if overlap(*as_boxes([hand.box, truth.box])) > 0.5]
         if left < truth.box[0] and truth.box[2] < left + 200:
             hidden.append([(hand.id, hand.observed) for hand in on_it] == [(1, False)])
     assert np.mean(hidden) > 0.8

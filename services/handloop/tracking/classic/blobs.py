@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from handloop.imaging.arrays import Boxes, FloatImage
-from handloop.imaging.boxes import as_boxes
+from handloop.imaging.boxes import around, as_boxes
 from handloop.tracking.cues.maps import COARSE, DYNAMIC, MOTION, Cues
 
 MOST = 2
@@ -23,7 +23,7 @@ def moving_blobs(cues: Cues, known: Boxes, size: float) -> Boxes:
         _, best, _, cell = cv2.minMaxLoc(response)
         if best < LEAST_RESPONSE:
             break
-        boxes.append(np.tile(COARSE * np.add(cell, 0.5), 2) + np.repeat([-size, size], 2) / 2)
+        boxes.append(around(COARSE * np.add(cell, 0.5), np.full(2, size)))
         _clear(response, boxes[-1])
     return as_boxes(boxes)
 

@@ -41,6 +41,11 @@ class Cover:
         return self.share > HIDDEN
 
     @property
+    def blind(self) -> bool:
+        """Whether too little shows for colour or the template to place the hand."""
+        return self.share > BLIND
+
+    @property
     def trust(self) -> float:
         """In colour, which would push the box off an occluder and onto the forearm."""
         return max(1 - self.share / BLIND, LEAST_TRUST)

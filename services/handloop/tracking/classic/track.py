@@ -32,7 +32,6 @@ CROSSING_ERROR = 4.0  # how much worse a box is that may be round two hands
 CROSSING_TRUST, BEHIND_TRUST = 0.7, 0.05  # in colour, beside another hand and behind it
 RISE_S, FALL_S, UNSEEN_S, BEST_S = 0.05, 0.2, 0.5, 3.0  # time constants of the usual and best score
 SLIPPED = 0.5  # a track that scores less than this of its best has slipped off its hand
-WHOLLY_HIDDEN = 0.8  # of its box
 STILL = 0.25  # of the motion cue
 
 
@@ -54,7 +53,7 @@ class FilteredTrack:
         """Whether it has no sighting, and another hand's covers it."""
         self.crossing: Crossing | None = None
         self.by_face = 0.0, 0.0
-        """As `Faces.compare` gives it."""
+        """As `beside_faces` gives it."""
         self.cover = Cover()
         self._palette: Palette | None = None
         self.born_s = self.sighted_s = now_s
@@ -126,8 +125,8 @@ class FilteredTrack:
         if self.sighting and self.score >= FAIR:
             self.sighted_s = now_s
             self.filter.orient(self.sighting.angle + math.pi)
-        if self.cover.share > WHOLLY_HIDDEN and self.score < FAIR:
-            self.filter.restart(self.expected)  # with nothing to measure, it would wander off
+        if self.cover.blind and self.score < FAIR:
+            self.filter.restart(self.expected)  # with so little to measure, it would wander off
         elif now_s > self.born_s:
             self.filter.step(self._evidence(settings), elapsed_s)
         track.box, track.velocity, track.arm = (
