@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -7,7 +8,8 @@ import pytest
 from handloop.detection.forest.finder import ForestFinder
 from handloop.detection.forest.perceptron import UNIT, Perceptron
 from handloop.detection.forest.rotated import corrected, corrections_between, enclosing, upright
-from handloop.detection.forest.second_stage import SecondStage
+from handloop.detection.forest.second_stage import FOR_STILLS, SecondStage
+from handloop.detection.forest.stills import search_still
 from handloop.detection.forest.survey import Query
 from handloop.detection.forest.trees import Forest
 from handloop.detection.forest.window import window_features
@@ -15,7 +17,7 @@ from handloop.imaging.boxes import as_boxes, ious
 from handloop.imaging.frame import Frame
 from handloop.imaging.pyramid import Pyramid
 from handloop.imaging.skin import SkinModel
-from handloop.training.calibration import calibrated
+from handloop.training.calibration import _centred, calibrated
 from handloop.training.dataset import load_examples
 from handloop_types import ModelError
 
@@ -98,6 +100,15 @@ def held_out(data, name):
 def test_ap_on_real_photos(data):
     models = SkinModel.load(), Forest.load()
     assert calibrated(SecondStage.load(), held_out(data, "hagrid")[:80], *models)[1].ap > 0.74
+
+
+def test_clues_raise_the_ap_on_busy_photos(data):
+    stage, skin, forest = SecondStage.load(), SkinModel.load(), Forest.load()
+    photos = [photo for photo in held_out(data, "oxford-train") if len(photo.boxes)][:100]
+    found = [(photo, search_still(photo.read(), skin, forest, stage)) for photo in photos]
+    plain = [(photo, replace(own, clues=None)) for photo, own in found]
+    with_clues, without = (_centred(stage, FOR_STILLS, one)[1].ap for one in (found, plain))
+    assert with_clues > without + 0.01
 
 
 def test_a_search_finds_real_faces(data):

@@ -20,7 +20,9 @@ from handloop.detection.forest.trees import VOTE_UNIT, Forest
 from handloop.imaging.boxes import as_boxes, ious
 from handloop.imaging.skin import SkinModel
 from handloop.sessions.encoding import decode, encode
-from handloop.training.calibration import calibrated
+from handloop.tracking.classic.history import FEATURES, TemporalTree
+from handloop.tracking.classic.verdict import Thresholds
+from handloop.training.calibration import calibrated, look_like_hands
 from handloop.training.dataset import load_examples
 from handloop.training.perceptron import Trainer
 from handloop.training.tree import Patches, grow_tree
@@ -82,6 +84,24 @@ def test_a_user_trains_a_detector_for_another_object(own_models):
     results = [tracker.update(np.roll(image, i, axis=1), i / 30) for i in range(15)]
     followed = as_boxes([hand.box for hand in results[-1].hands])
     assert ious(followed, as_boxes([x + 14, y, x + width + 14, y + height])).max() > 0.7
+
+
+def test_another_object_need_not_move_or_stand_out_by_its_colour(own_models):
+    """Such as a raccoon at rest, which the tree for hands never confirms."""
+
+    def belief(models, score):
+        track = {"consistency": score, "spread": 0.005, "fill": 0.7, "size": 0.3}
+        features = np.array([track.get(name, 0) for name in FEATURES])
+        return TemporalTree.load(models).belief(features)
+
+    bar = Thresholds()
+    assert belief(own_models[0], 0.5) > bar.confirm + bar.still_margin > belief(None, 0.5)
+    assert belief(own_models[0], 0.1) < bar.doubt
+
+
+def test_photos_of_hands_are_told_from_those_of_other_objects(coco, data):
+    assert look_like_hands(load_examples(data / "stills" / "close-ups")[::20])
+    assert not look_like_hands(load_examples(coco)[:10])
 
 
 def test_a_stored_session_goes_on_with_a_retrained_forest_and_back(own_models):

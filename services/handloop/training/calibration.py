@@ -9,7 +9,9 @@ from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 from tqdm import tqdm
 
+from handloop.detection.forest.finder import ForestFinder
 from handloop.detection.forest.second_stage import (
+    CLUES,
     FOR_STILLS,
     FOR_VIDEO,
     THRESHOLD,
@@ -31,6 +33,7 @@ MOST_PHOTOS = 400
 HIT_IOU = 0.5
 ENOUGH_OBJECTS = 30  # with fewer, a measured recall may be off by 0.2
 USABLE_F1 = 0.5
+PHOTOS_TO_TELL, HANDS_FOUND = 60, 0.25
 
 Found = Sequence[tuple[Example, Candidates]]
 
@@ -59,7 +62,7 @@ class Trial:
 def calibrated(
     stage: SecondStage, held_out: Sequence[Example], skin: SkinModel, forest: Forest
 ) -> tuple[SecondStage, Trial]:
-    """Weigh margins against votes, and move the score of the best F1 to `THRESHOLD`.
+    """Weigh margins, votes and clues, and move the score of the best F1 to `THRESHOLD`.
 
     Each photo is searched as a still, which the trial is of, and as a video frame. The tracker's
     thresholds then mean the same for any object and any amount of data.
@@ -76,6 +79,16 @@ def calibrated(
     return _centred(stage, FOR_STILLS, stills)
 
 
+def look_like_hands(examples: Sequence[Example]) -> bool:
+    """Whether the shipped detector finds a labelled object in a fair share of the photos."""
+    photos = [example for example in examples if len(example.boxes)]
+    finder, found = ForestFinder(None), list[bool]()
+    for photo in photos[:: -(-len(photos) // PHOTOS_TO_TELL)]:
+        boxes = boxes_of(finder.in_still(photo.read(), THRESHOLD))
+        found.append(bool(ious(boxes, photo.boxes).max(initial=0) >= HIT_IOU))
+    return sum(found) >= HANDS_FOUND * len(found)
+
+
 def _centred(stage: SecondStage, use: int, found: Found) -> tuple[SecondStage, Trial]:
     stage = dataclasses.replace(stage, calibration=stage.calibration.copy())
     stage.calibration[use] = _weighed(found)
@@ -87,22 +100,27 @@ def _centred(stage: SecondStage, use: int, found: Found) -> tuple[SecondStage, T
     precisions, last = right / taken, int((right / (taken + objects)).argmax())
     ap = average_precision(hits, objects)
     cut = np.append(logits, logits[-1] - 2)[last : last + 2].mean()
-    stage.calibration[use, 2] += logit(THRESHOLD) - cut
+    stage.calibration[use, -1] += logit(THRESHOLD) - cut
     return stage, Trial(len(found), objects, ap, right[last] / objects, precisions[last])
 
 
 def _weighed(found: Found) -> Floats:
     # One made-up case of each kind lets a perfect or a hopeless detector be calibrated too.
-    evidence, right = [np.array([[5.0, -2], [-5, -2]])], [np.array([True, False])]
+    evidence = [np.pad([[5.0, -2], [-5, -2]], ((0, 0), (0, len(CLUES))))]
+    right = [np.array([True, False])]
     for photo, own in found:
         boxes = own.boxes
         hit = ious(boxes, photo.boxes).max(axis=1, initial=0) >= HIT_IOU
         known = hit | _is_clear(boxes, photo)
         evidence.append(own.evidence[known])
         right.append(hit[known])
-    fit = LogisticRegression().fit(np.concatenate(evidence), np.concatenate(right))
+    terms = np.concatenate(evidence)
+    if sum(len(photo.boxes) for photo, _ in found) < ENOUGH_OBJECTS:
+        terms[:, -len(CLUES) :] = 0  # so few would teach their own sizes
+    fit = LogisticRegression().fit(terms, np.concatenate(right))
     # A few photos may suggest that evidence counts against an object.
-    return np.append(fit.coef_[0].clip((0.2, 0)), fit.intercept_).astype(np.float32)
+    factors = fit.coef_[0].clip((0.2, 0, 0, 0, -np.inf, -np.inf), (*[np.inf] * 4, 0, 0))
+    return np.append(factors, fit.intercept_).astype(np.float32)
 
 
 def _ranked(stage: SecondStage, use: int, found: Found) -> tuple[Doubles, Flags]:

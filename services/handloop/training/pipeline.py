@@ -15,14 +15,14 @@ from handloop.detection.neural.proposal_net import ProposalNet
 from handloop.imaging.skin import SkinModel
 from handloop.tracking.classic.history import TemporalTree
 from handloop.tracking.hybrid.judge import Judge
-from handloop.training.calibration import ENOUGH_OBJECTS, Trial, calibrated
+from handloop.training.calibration import ENOUGH_OBJECTS, Trial, calibrated, look_like_hands
 from handloop.training.clips import training_clips
 from handloop.training.dataset import Example, load_examples
 from handloop.training.forest import train_forest
 from handloop.training.judge import train_judge
 from handloop.training.second_stage import train_second_stage
 from handloop.training.skin import train_skin
-from handloop.training.temporal_tree import train_temporal_tree
+from handloop.training.temporal_tree import train_temporal_tree, tree_by_score
 from handloop_types import BadInputError
 
 FEWEST_VIEWS, MOST_VIEWS = 1000, 12_000  # for each round
@@ -71,7 +71,13 @@ def train_models(data: Path, out: Path, plan: Plan) -> Trial | None:
     trial = _train_on_photos(examples, out, plan)
     if len(clips) < 2:
         for part in on_clips:
-            log.warning("%s has no clips, so the shipped %s will be used.", data, part)
+            if part == "temporal-tree" and _detects_other_objects(out, examples):
+                log.info(
+                    "These are not bare hands, so tracks will be judged by their scores alone."
+                )
+                tree_by_score().save(out)
+            else:
+                log.warning("%s has no clips, so the shipped %s will be used.", data, part)
         return trial
     if "temporal-tree" in plan.parts:
         train_temporal_tree(clips, out, plan.seed).save(out)
@@ -114,6 +120,11 @@ def _train_on_photos(examples: list[Example], out: Path, plan: Plan) -> Trial | 
         )
         checkpoint.unlink()
     return trial
+
+
+def _detects_other_objects(out: Path, examples: list[Example]) -> bool:
+    """The shipped temporal tree doubts whatever lacks a hand's colour and movement."""
+    return (out / SecondStage.FILE).exists() and not look_like_hands(examples)
 
 
 def _check(out: Path, plan: Plan) -> None:

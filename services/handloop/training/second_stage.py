@@ -9,7 +9,7 @@ from handloop.detection.forest.look import HAND, OUTPUTS, Findings, Look
 from handloop.detection.forest.patches import PatchSet
 from handloop.detection.forest.perceptron import Packed, packed
 from handloop.detection.forest.rotated import Rotated, enclosing, rotated_sizes, upright
-from handloop.detection.forest.second_stage import SecondStage
+from handloop.detection.forest.second_stage import SecondStage, without_clues
 from handloop.detection.forest.trees import Forest
 from handloop.detection.forest.window import LENGTH, window_features
 from handloop.imaging.arrays import Floats
@@ -101,7 +101,7 @@ def train_second_stage(
                 view = dataclasses.replace(view, directed=~view.directed)
             _learn_from(view, Pyramid(view.image, skin), forest, first, second, rng)
         looks = first.fit(passes, f"upright {of_all}"), second.fit(passes, f"turned {of_all}")
-    return SecondStage(*looks, np.array([[1, 0, 0]] * 2, np.float32))
+    return SecondStage(*looks, without_clues(1, 0, 0))
 
 
 def _learn_from(

@@ -5,13 +5,15 @@ from pathlib import Path
 from typing import cast
 
 import numpy as np
+from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.tree import DecisionTreeRegressor
 from tqdm import tqdm
 
-from handloop.imaging.arrays import Flags, Floats
+from handloop.detection.forest.second_stage import THRESHOLD
+from handloop.imaging.arrays import Doubles, Flags, Floats
 from handloop.imaging.frame import Frame
 from handloop.tracking.classic.follower import ClassicFollower
 from handloop.tracking.classic.history import FEATURES, TemporalTree
@@ -20,13 +22,14 @@ from handloop.tracking.tracker import Tracker
 from handloop.training.clips import has_hands, labelled_frames
 
 ROUNDS = 2
-SAMPLES, JITTER, LEAVES = 60_000, 0.4, 1000  # the jitter is in each feature's standard deviations
+SAMPLES, JITTER = 60_000, 0.4  # the jitter is in each feature's standard deviations
+LEAVES, SMALLEST_LEAF = 1000, 20
 FALSE_ALARM_WEIGHT = 2.0  # of a track in a clip without hands: there, any report is a fault
 
 
 def train_temporal_tree(clips: Sequence[Path], models: Path, seed: int) -> TemporalTree:
     """Each round's tracks come from the tree before it, which is put in `models` for that."""
-    tree, rows = _first_guess(), list[tuple[Floats, bool, float]]()
+    tree, rows = tree_by_score(), list[tuple[Floats, bool, float]]()
     for round_ in range(ROUNDS):
         tree.save(models)
         for clip in tqdm(clips, "tracks", unit="clip", disable=None):
@@ -46,8 +49,24 @@ def fit_temporal_tree(features: Floats, on_hand: Flags, weights: Floats, seed: i
     rng = np.random.default_rng(seed)
     noise = JITTER * features.std(axis=0) * rng.standard_normal((SAMPLES, features.shape[1]))
     samples = rng.choice(features, SAMPLES) + noise
-    tree = DecisionTreeRegressor(max_leaf_nodes=LEAVES, min_samples_leaf=20, random_state=seed)
-    nodes = tree.fit(samples, teacher.predict_proba(samples)[:, 1]).tree_
+    return _copying(samples, teacher.predict_proba(samples)[:, 1], seed)
+
+
+def tree_by_score() -> TemporalTree:
+    """A tree that believes whatever the detector keeps finding, with even odds at its threshold.
+
+    It suits any object, since it expects no colour, movement or size.
+    """
+    scores = np.linspace(0.001, 0.999, 100 * SMALLEST_LEAF)
+    samples = np.outer(scores, np.array(FEATURES) == "consistency")
+    return _copying(samples, expit(logit(scores) - logit(THRESHOLD)), 0)
+
+
+def _copying(samples: Floats | Doubles, beliefs: Doubles, seed: int) -> TemporalTree:
+    tree = DecisionTreeRegressor(
+        max_leaf_nodes=LEAVES, min_samples_leaf=SMALLEST_LEAF, random_state=seed
+    )
+    nodes = tree.fit(samples, beliefs).tree_
     return TemporalTree(
         nodes.feature.astype(np.int32),
         nodes.threshold.astype(np.float32),
@@ -60,16 +79,6 @@ def _terms(features: Floats) -> Floats:
     """The first four features count by their ratios."""
     logs = np.log(features[:, :4].clip(0) + np.array([0.01, 0.002, 0.05, 0.03]))
     return np.column_stack([logs, features[:, 4:]])
-
-
-def _first_guess() -> TemporalTree:
-    """Believe whatever the detector keeps finding."""
-    return TemporalTree(
-        np.full(3, FEATURES.index("consistency"), np.int32),
-        np.full(3, 0.2, np.float32),
-        np.array([[1, 2], [-1, -1], [-1, -1]], np.int32),
-        np.array([0.5, 0.1, 0.9], np.float32),
-    )
 
 
 def _labelled_tracks(clip: Path, models: Path, seed: int) -> Iterator[tuple[Floats, bool, float]]:

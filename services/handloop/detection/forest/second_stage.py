@@ -18,6 +18,8 @@ from handloop.models.store import Model
 THRESHOLD = 0.3  # scores are calibrated so that this one best parts hits from false alarms
 FOR_STILLS, FOR_VIDEO = range(2)
 UPRIGHT_SHARE = 0.3  # of a margin
+CLUES = "support", "size", "head", "mismatch"  # in a photo; in video the temporal tree has such
+TERMS = 2 + len(CLUES) + 1  # of a calibration
 FEW_VOTES = 0.002  # added to every vote, so that a clear hand can do without the forest
 
 
@@ -29,11 +31,15 @@ class Candidates:
     angles: Floats
     margins: Floats
     votes: Floats
+    clues: Floats | None = None
+    """(N, len(CLUES))"""
 
     @property
     def evidence(self) -> Floats:
-        """(N, 2), as a calibration weighs it."""
-        return np.column_stack([self.margins, np.log(self.votes + FEW_VOTES)])
+        """(N, TERMS - 1), as a calibration weighs it."""
+        unknown = np.zeros((len(self.boxes), len(CLUES)), np.float32)
+        clues = unknown if self.clues is None else self.clues
+        return np.column_stack([self.margins, np.log(self.votes + FEW_VOTES), clues])
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,21 +54,26 @@ class SecondStage(Model):
     turned: Look
     """A close one, in which every hand points up."""
     calibration: Floats
-    """(2, 3): FOR_STILLS and FOR_VIDEO, the factors of the evidence and a constant, which give a
-    score's logit."""
+    """(2, TERMS): FOR_STILLS and FOR_VIDEO, the factors of the evidence and a constant, which give
+    a score's logit."""
 
     def __post_init__(self) -> None:
-        if self.calibration.shape != (2, 3) or not np.isfinite(self.calibration).all():
+        if self.calibration.shape != (2, TERMS) or not np.isfinite(self.calibration).all():
             raise ValueError("its calibration is damaged")
+
+    @property
+    def turns(self) -> bool:
+        """Whether it finds a hand's direction, which one of format 1 does not."""
+        return not isinstance(self.turned.classifier, discriminants.Discriminants)
 
     def sightings(self, found: Candidates, use: int, min_score: float) -> list[Sighting]:
         """One for each hand, best first. `use` is FOR_STILLS or FOR_VIDEO."""
-        logits = found.evidence @ self.calibration[use, :2] + self.calibration[use, 2]
+        logits = found.evidence @ self.calibration[use, :-1] + self.calibration[use, -1]
         boxes, scores = found.boxes, 1 / (1 + np.exp(-logits.clip(-30, 30)))
         kept = suppress(boxes, logits)
         kept = kept[scores[kept] >= min_score]
         angles = found.angles[kept] % math.tau
-        if isinstance(self.turned.classifier, discriminants.Discriminants):
+        if not self.turns:
             angles[:] = math.nan
         merged = averaged(boxes[kept], boxes, scores)
         return list(map(Sighting, merged, scores[kept].tolist(), angles.tolist(), strict=True))
@@ -81,8 +92,13 @@ class SecondStage(Model):
         if file["format"] == 1:
             layer = np.vstack([file["weights"], file["biases"]])
             look = Look(discriminants.SPANS, discriminants.Discriminants(layer, file["experts"]))
-            return cls(look, look, np.stack([file["calibration"]] * 2))
+            return cls(look, look, without_clues(*file["calibration"]))
         return cls(_look(file, "upright"), _look(file, "turned"), file["calibration"])
+
+
+def without_clues(by_margin: float, by_votes: float, constant: float) -> Floats:
+    """A calibration that is the same for stills and video."""
+    return np.array([[by_margin, by_votes, *[0] * len(CLUES), constant]] * 2, np.float32)
 
 
 def both_margins(upright: Floats, turned: Floats) -> Floats:
