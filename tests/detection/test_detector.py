@@ -3,8 +3,15 @@ import numpy as np
 import pytest
 
 import handloop
-from handloop.detection.neural.landmark_net import hand_angle, hand_crop, reading_of, unmirrored
-from handloop.detection.neural.networks import Networks
+from handloop.detection.neural.landmark_net import (
+    LargeNet,
+    hand_angle,
+    large_crop,
+    reading_of,
+    unmirrored,
+    video_crop,
+)
+from handloop.detection.neural.networks import Reader
 from handloop.detection.sighting import Sighting
 from handloop.evaluation.synthetic import make_scene
 from handloop.imaging.boxes import as_boxes, ious, landmark_box
@@ -67,9 +74,21 @@ def test_a_hand_that_fills_the_picture_is_found():
 def test_a_reading_of_the_mirror_image_agrees_with_the_plain_one():
     shot = make_scene("wave").render(0.2)
     frame, points = Frame(shot.image, 1.0), shot.hands[0].landmarks
-    cut = hand_crop(frame, Sighting(landmark_box(points), 1, hand_angle(points), points))
-    plain, mirrored = Networks(None).read([cut.image, cv2.flip(cut.image, 1)])
+    cut = large_crop(frame, Sighting(landmark_box(points), 1, hand_angle(points), points))
+    plain, mirrored = map(LargeNet(None).run, (cut.image, cv2.flip(cut.image, 1)))
     plain, mirrored = reading_of(plain, cut), reading_of(unmirrored(mirrored), cut)
     assert np.linalg.norm(plain.landmarks - mirrored.landmarks, axis=1).mean() < 3
     assert np.linalg.norm(plain.solid[1] - mirrored.solid[1], axis=1).mean() < 0.012
     assert mirrored.rightness == pytest.approx(plain.rightness, abs=0.2)
+
+
+@pytest.mark.parametrize(("zoom", "pixels"), [(0.5, 160), (3, 224)])
+def test_video_gives_a_near_hand_to_the_large_net_and_both_nets_read_it(zoom, pixels):
+    shot = make_scene("wave").render(0.2)
+    frame = Frame(cv2.resize(shot.image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA), 1.0)
+    points = zoom * shot.hands[0].landmarks
+    box = landmark_box(points)
+    cut = video_crop(frame, Sighting(box, 1, hand_angle(points), points))
+    reading = reading_of(Reader(None).read([cut.image])[0], cut)
+    assert len(cut.image) == pixels and reading.score > 0.9
+    assert np.linalg.norm(reading.landmarks - points, axis=1).mean() < 0.08 * (box[3] - box[1])

@@ -133,7 +133,7 @@ class Trackers:
 
 
 def _load_networks(settings: ServerSettings) -> None:
-    """Only those that this process runs on video, since each takes 15 MB. Both are looked for."""
+    """Only those that this process runs on video, since each takes 15 MB."""
     if settings.profile == "classic":
         return
     proposal_net_path(settings.models)

@@ -11,8 +11,8 @@ from handloop.imaging.arrays import Boxes, Doubles, Image
 from handloop.imaging.boxes import as_boxes, landmark_box
 from handloop.training.clips import Shot, Truth
 from handloop.training.degrade import recoloured
-from handloop.training.proposal.canvas import Canvas
-from handloop.training.proposal.photos import Shape, transformed
+from handloop.training.nets.canvas import Canvas
+from handloop.training.nets.photos import Shape, transformed
 
 LIGHTS = ("dark", "grey", "grey", "tinted", "swapped")
 KINDS = (*LIGHTS, "shaken", "hidden", "hidden", "gloved", "gloved", "far", "near", "turned")

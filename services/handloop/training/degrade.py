@@ -19,13 +19,15 @@ def vary(image: Image, random: Random) -> Image:
     """The differences between ordinary cameras and rooms."""
     image = recoloured(image, random, saturation=random.uniform(0.65, 1.3), cast=0.06)
     if random.random() < 0.15:
+        image = unevenly_lit(image, random)
+    if random.random() < 0.15:
         return cv2.addWeighted(image, 1.8, cv2.blur(image, (3, 3)), -0.8, 0)
     return image
 
 
 def degrade(image: Image, hand_size_px: float, random: Random) -> Image:
-    """One kind of trouble, or sometimes two, in the order in which a camera meets them."""
-    kinds = set(random.choices(range(5), weights=(2.5, 1.5, 3, 2, 3), k=random.choice((1, 1, 2))))
+    """One or two kinds of trouble, in the order in which a camera meets them."""
+    kinds = set(random.choices(range(5), weights=(3, 1.5, 4, 2, 3), k=random.choice((1, 2))))
     if 0 in kinds:
         image = smeared(image, random.uniform(0.12, 0.55) * hand_size_px, random)
     if 1 in kinds:
@@ -34,8 +36,8 @@ def degrade(image: Image, hand_size_px: float, random: Random) -> Image:
         image = _infrared(image, random)
     saturation = 0.0 if 2 in kinds else random.uniform(0.5, 1.3)
     image = recoloured(image, random, saturation, cast=0.45 if 3 in kinds else 0.06)
-    if 4 in kinds:
-        image = _noisy(image, random.uniform(6, 36), random)
+    if 4 in kinds or (2 in kinds and random.random() < 0.3):  # a camera goes grey in the dark
+        image = _noisy(image, random.uniform(6, 36 if 4 in kinds else 12), random)
     return image
 
 
@@ -57,6 +59,13 @@ def recoloured(image: Image, random: Random, saturation: float, cast: float) -> 
     return cv2.LUT(cv2.transform(image, mixing), (255 * curve.clip(0, 1)).astype(np.uint8))
 
 
+def unevenly_lit(image: Image, random: Random) -> Image:
+    """As under a near lamp, or through a lens that darkens the corners."""
+    corners = np.array([[random.randint(85, 165)] * 3 for _ in range(4)], np.uint8)
+    light = cv2.resize(corners.reshape(2, 2, 3), image.shape[1::-1])
+    return cv2.multiply(image, light, scale=1 / 128)
+
+
 def smeared(image: Image, length_px: float, random: Random) -> Image:
     reach = min(20, max(1, round(length_px / 2)))
     angle = random.choice((0, random.uniform(0, math.pi), random.uniform(0, math.pi)))
@@ -70,7 +79,9 @@ def _infrared(image: Image, random: Random) -> Image:
     """Grey in which skin is pale, and often burnt out by the camera's own lamp."""
     red = random.uniform(0.7, 1.3)
     gain = random.uniform(0.8, 1.5)
-    return cv2.transform(image, np.tile(gain * np.array([0, 1 - red, red]), (3, 1)))
+    grey = cv2.transform(image, np.tile(gain * np.array([0, 1 - red, red]), (3, 1)))
+    paler = 255 * LEVELS[:, 0, 0] ** random.uniform(0.55, 1)
+    return unevenly_lit(cv2.LUT(grey, paler.astype(np.uint8)), random)
 
 
 def _softened(image: Image, factor: float) -> Image:

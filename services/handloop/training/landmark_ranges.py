@@ -1,4 +1,4 @@
-"""Measure the ranges with which the landmark net runs in 8 bits.
+"""Measure the ranges with which MediaPipe's landmark net runs in 8 bits.
 
 `python -m handloop.training.landmark_ranges DATA` rewrites the shipped ones.
 """
@@ -12,7 +12,7 @@ from random import Random
 import numpy as np
 
 from handloop.detection.neural.engine import core
-from handloop.detection.neural.landmark_net import hand_angle, hand_crop
+from handloop.detection.neural.landmark_net import hand_angle, large_crop
 from handloop.detection.neural.quantise import measure_ranges
 from handloop.detection.sighting import Sighting
 from handloop.imaging.arrays import Floats
@@ -27,7 +27,7 @@ CROPS = 96
 def _crops(examples: Sequence[Example]) -> Iterator[Floats]:
     for example in Random(0).sample([one for one in examples if one.landmarks], CROPS):
         frame, points = Frame(example.read(), 1.0, relight=True), example.landmarks[0]
-        cut = hand_crop(frame, Sighting(landmark_box(points), 1, hand_angle(points), points))
+        cut = large_crop(frame, Sighting(landmark_box(points), 1, hand_angle(points), points))
         yield np.divide(cut.image[None], 255, dtype=np.float32)
 
 

@@ -9,10 +9,10 @@ torch = pytest.importorskip("torch", reason="needs the train extra")
 
 from handloop.detection.neural.proposal_net import decode  # noqa: E402
 from handloop.imaging.boxes import as_boxes, centres, extents  # noqa: E402
+from handloop.training.nets.canvas import Canvas, Place  # noqa: E402
+from handloop.training.nets.photos import Photo, Shape, outline  # noqa: E402
 from handloop.training.proposal import targets  # noqa: E402
-from handloop.training.proposal.canvas import Canvas, Place  # noqa: E402
 from handloop.training.proposal.crops import CropMaker, Tile  # noqa: E402
-from handloop.training.proposal.photos import Photo, Shape, outline  # noqa: E402
 
 BOX = np.array([60, 40, 100, 80], np.float32)
 

@@ -1,4 +1,4 @@
-"""MediaPipe's landmark net on one crop: hand or not, 21 landmarks, left or right."""
+"""The landmark nets on one crop: hand or not, 21 landmarks, left or right."""
 
 import math
 from pathlib import Path
@@ -12,13 +12,16 @@ from handloop.imaging.arrays import Floats, Image
 from handloop.imaging.boxes import centres, extents, landmark_box
 from handloop.imaging.crops import Crop
 from handloop.imaging.frame import Frame
-from handloop.models.landmarks import RANGES
+from handloop.models.landmarks import RANGES, landmark_net_path
+from handloop_types import ModelError
 
-PIXELS, OUTPUTS = 224, 128
+PIXELS, LARGE_PIXELS, OUTPUTS = 160, 224, 128
+NEAR_PX = 80  # working pixels: a third of the height of a 4:3 frame
 BOX_SIDE = 1.45  # crop side over the box's longer side
 # The net was trained on crops of twice the hull of these landmarks, moved towards the fingers.
 PALM = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
 PALM_SIDE, PALM_SHIFT = 2.0, 0.1
+PALM_PLACE = (0.446, 0.714, 0.4, 0.6)  # top, bottom, left and right, as shares of a crop
 SKIN_BGR = np.array([115.0, 135.0, 178.0])
 TINT_SLACK, LIGHT_SLACK = 0.06, 0.35  # logs of the factors by which real skin may differ from it
 _AXIS = np.zeros(21, np.float32)
@@ -27,25 +30,53 @@ GRAIN = 3.0  # source pixels that are averaged in a noisy picture
 
 
 class LandmarkNet:
-    """Any thread may run it."""
+    """The small net, which reads most hands. Any thread may run it."""
 
     def __init__(self, path: Path) -> None:
-        self._runner = Runner(path, ranges=RANGES, from_bytes=True)
+        self._runner = Runner(path)
+        if self._runner.output_names != [{"answer"}]:
+            raise ModelError(f"{path} is a model, but not a landmark net")
 
     def run(self, pixels: Image) -> Floats:
         """(OUTPUTS,): landmarks in the crop, presence, rightness and landmarks in metres."""
+        return self._runner.run(pixels[None])[0][0]
+
+
+class LargeNet:
+    """MediaPipe's full net, for near hands and those in photos. Any thread may run it."""
+
+    def __init__(self, models: Path | str | None) -> None:
+        self._runner = Runner(landmark_net_path(models), ranges=RANGES, from_bytes=True)
+
+    def run(self, pixels: Image) -> Floats:
+        """The same answer as the small net's, for a crop from `large_crop`."""
         return np.concatenate(self._runner.run(pixels[None]), axis=1)[0]
 
+    def read(self, frame: Frame, guess: Sighting) -> Sighting:
+        cut = large_crop(frame, guess)
+        return reading_of(self.run(cut.image), cut)
 
-def hand_crop(frame: Frame, guess: Sighting) -> Crop:
-    """What the net should be shown of a guess, which is in working pixels."""
-    centre, side = _framing(guess)
-    cut = frame.crop(centre, side, PIXELS, guess.angle)
-    pixels = cv2.transform(cut.image, np.diag(_to_skin(cut.image))[::-1])
-    if frame.is_noisy:
-        grain = 1 + 2 * min(round(GRAIN * PIXELS / (side * float(frame.to_source[0])) / 2), 7)
-        pixels = cv2.blur(pixels, (grain, grain))
-    return Crop(pixels, cut.origin, cut.axes)
+
+def video_crop(frame: Frame, guess: Sighting) -> Crop:
+    """A near hand is left to the large net, since a landmark's error grows with the hand."""
+    near = guess.landmarks is not None and extents(guess.box).max() > NEAR_PX
+    return (large_crop if near else hand_crop)(frame, guess)
+
+
+def hand_crop(frame: Frame, guess: Sighting, pixels: int = PIXELS) -> Crop:
+    """What the small net should be shown of a guess, which is in working pixels."""
+    cut = frame.crop(*framing(guess), pixels, guess.angle)
+    return Crop(skin_balanced(cut.image), cut.origin, cut.axes)
+
+
+def large_crop(frame: Frame, guess: Sighting) -> Crop:
+    """The same for the large net, which was not trained on noise."""
+    cut = hand_crop(frame, guess, LARGE_PIXELS)
+    if not frame.is_noisy:
+        return cut
+    step = math.hypot(*cut.axes[0]) * float(frame.to_source[0])
+    grain = 1 + 2 * min(round(GRAIN / step / 2), 7)
+    return Crop(cv2.blur(cut.image, (grain, grain)), cut.origin, cut.axes)
 
 
 def reading_of(answer: Floats, cut: Crop) -> Sighting:
@@ -58,9 +89,10 @@ def reading_of(answer: Floats, cut: Crop) -> Sighting:
 
 
 def unmirrored(answer: Floats) -> Floats:
-    """The answer for a crop, from that for its mirror image."""
+    """The large net's answer for a crop, from that for its mirror image."""
     plain = answer.copy()
-    plain[:63:3], plain[64], plain[65::3] = PIXELS - answer[:63:3], 1 - answer[64], -answer[65::3]
+    plain[:63:3] = LARGE_PIXELS - answer[:63:3]
+    plain[64], plain[65::3] = 1 - answer[64], -answer[65::3]
     return plain
 
 
@@ -70,7 +102,8 @@ def hand_angle(landmarks: Floats) -> float:
     return math.atan2(y, x)
 
 
-def _framing(guess: Sighting) -> tuple[Floats, float]:
+def framing(guess: Sighting) -> tuple[Floats, float]:
+    """The centre and side of the square to read."""
     longer = float(extents(guess.box).max())
     if guess.landmarks is None:
         return centres(guess.box), BOX_SIDE * longer
@@ -83,13 +116,15 @@ def _framing(guess: Sighting) -> tuple[Floats, float]:
     return middle @ axes, max(PALM_SIDE * float((high - low).max()), longer)
 
 
-def _to_skin(pixels: Image) -> Floats:
-    """Channel gains that make the middle of a crop look like skin in white light.
+def skin_balanced(pixels: Image) -> Image:
+    """A BGR crop as RGB, with the gains that make its middle look like skin in white light.
 
-    The net leans on colour. This is what lets it see in the dark, in grey and in coloured light.
+    The nets lean on colour. This is what lets them see in the dark, in grey and in coloured light.
     """
-    logs = np.log(SKIN_BGR / (np.array(cv2.mean(pixels[100:160, 90:134])[:3]) + 2))
+    top, bottom, left, right = (round(share * len(pixels)) for share in PALM_PLACE)
+    logs = np.log(SKIN_BGR / (np.array(cv2.mean(pixels[top:bottom, left:right])[:3]) + 2))
     light = logs.mean()
     tint = logs - light
     tint *= max(0.0, 1 - TINT_SLACK / (np.abs(tint).max() + 1e-6))
-    return np.exp(tint + light - min(max(light, -LIGHT_SLACK), LIGHT_SLACK))
+    gains = np.exp(tint + light - min(max(light, -LIGHT_SLACK), LIGHT_SLACK))
+    return cv2.transform(pixels, np.diag(gains)[::-1])

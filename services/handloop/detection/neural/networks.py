@@ -7,15 +7,14 @@ from typing import Protocol
 import numpy as np
 
 from handloop.detection.forest.trees import Forest
-from handloop.detection.neural.landmark_net import OUTPUTS, LandmarkNet
+from handloop.detection.neural.landmark_net import OUTPUTS, PIXELS, LandmarkNet, LargeNet
 from handloop.detection.neural.proposal_net import ProposalNet, Proposals, decode
 from handloop.detection.neural.views import VIEW_SIZES
 from handloop.imaging.arrays import Floats, Image
-from handloop.models.landmarks import landmark_net_path
 from handloop.models.store import model_path
 from handloop_types import ModelError
 
-PROPOSAL_FILE = "proposal.onnx"
+PROPOSAL_FILE, LANDMARK_FILE = "proposal.onnx", "landmarks.onnx"
 FAINTEST = 0.1
 
 
@@ -24,7 +23,7 @@ class NetworkSource(Protocol):
         """Search a BGR picture for hands and faces. None if the net could not be asked."""
 
     def read(self, crops: Sequence[Image]) -> Floats:
-        """The landmark net's (N, OUTPUTS) answers for crops from `hand_crop`."""
+        """(N, OUTPUTS) answers for crops from `hand_crop` or `large_crop`, each by its own net."""
 
 
 class Searcher:
@@ -42,21 +41,21 @@ class Searcher:
 
 
 class Reader:
-    """The landmark net in this process. Any thread may run it."""
+    """Both landmark nets in this process. Any thread may run them."""
 
     def __init__(self, models: Path | str | None) -> None:
-        self._landmark = LandmarkNet(landmark_net_path(models))
+        self._small, self._large = LandmarkNet(model_path(LANDMARK_FILE, models)), LargeNet(models)
 
     def read(self, crops: Sequence[Image]) -> Floats:
-        answers = [self._landmark.run(pixels) for pixels in crops]
+        answers = [(self._small if len(one) == PIXELS else self._large).run(one) for one in crops]
         return np.array(answers, np.float32).reshape(-1, OUTPUTS)
 
 
 class Networks(Searcher, Reader):
     """Both."""
 
-    def __init__(self, models: Path | str | None, for_video: bool = True) -> None:
-        Searcher.__init__(self, models, for_video)
+    def __init__(self, models: Path | str | None) -> None:
+        Searcher.__init__(self, models)
         Reader.__init__(self, models)
 
 

@@ -9,14 +9,18 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from handloop.detection.neural.landmark_net import hand_crop, reading_of, unmirrored
-from handloop.detection.neural.networks import Networks
+from handloop.detection.neural.landmark_net import (
+    hand_crop,
+    large_crop,
+    reading_of,
+    unmirrored,
+)
+from handloop.detection.neural.networks import Reader, Searcher
 from handloop.detection.neural.proposal_net import Proposals
 from handloop.detection.neural.views import Cutting
 from handloop.detection.sighting import Sighting, boxes_of, logit
-from handloop.imaging.arrays import Floats, Image
+from handloop.imaging.arrays import Image
 from handloop.imaging.boxes import averaged, ious, overlap, suppress
-from handloop.imaging.crops import Crop
 from handloop.imaging.frame import Frame, resized, working_scale
 from handloop.imaging.light import relit
 
@@ -24,7 +28,8 @@ LARGEST_PIXELS, SMALL_PIXELS = 1920 * 1080, 500 * 500  # a small picture is enla
 STEP, SMALLEST_SIDE = math.sqrt(2), 96
 TILE, OVERLAP = 640, 96  # a hand too large for the overlap is found at the next scale
 FAINT = 0.12
-BY_SEARCH, BY_READING, CONSTANT = 1.9, 0.52, -0.7  # of their log odds, fitted on held-out photos
+# Of the log odds from the search and from each landmark net, fitted on held-out photos.
+BY_SEARCH, BY_SMALL, BY_LARGE, CONSTANT = 1.65, 0.52, 0.24, -1.1
 PRESENT, AGREE_IOU = 0.5, 0.5
 
 
@@ -32,7 +37,7 @@ class StillFinder:
     still_threshold = 0.5
 
     def __init__(self, models: Path | str | None) -> None:
-        self._nets = Networks(models, for_video=False)
+        self._searcher, self._reader = Searcher(models, for_video=False), Reader(models)
 
     def in_still(self, image: Image, min_score: float) -> list[Sighting]:
         """Results are in the picture's own pixels, best first."""
@@ -51,7 +56,7 @@ class StillFinder:
             for left, top in itertools.product(_tile_starts(width), _tile_starts(height)):
                 origin = step * np.array([left, top] * 2, np.float32)
                 tile = Cutting(level[top : top + TILE, left : left + TILE], origin, step)
-                found = self._nets.propose(
+                found = self._searcher.propose(
                     cv2.flip(tile.image, 1) if mirrored else tile.image, FAINT
                 )
                 yield from tile.hands(_mirror(found, tile.image.shape[1]) if mirrored else found)
@@ -60,28 +65,30 @@ class StillFinder:
             level = resized(level, 1 / STEP)
 
     def _examine(self, frame: Frame, found: Sighting, min_score: float) -> Sighting | None:
+        """Each net is asked only if the score can still reach `min_score`."""
         odds = CONSTANT + BY_SEARCH * logit(found.score)
-        if _probability(odds + BY_READING * logit(1)) < min_score:
+        if _probability(odds + (BY_SMALL + BY_LARGE) * logit(1)) < min_score:
             return None
-        cut, answer = self._read(frame, found)
-        reading = reading_of(answer, cut)
-        if reading.score > PRESENT:  # its own landmarks frame the hand better than any box
-            cut, answer = self._read(frame, reading)
-            reading = reading_of(answer, cut)
+        cut = hand_crop(frame, found)
+        first = reading_of(self._reader.read([cut.image])[0], cut)
+        odds += BY_SMALL * logit(first.score)
+        if _probability(odds + BY_LARGE * logit(1)) < min_score:
+            return None
+        # A hand's own landmarks frame it better than any box.
+        cut = large_crop(frame, first if first.score > PRESENT else found)
+        reading = reading_of(answer := self._reader.read([cut.image])[0], cut)
         agreed = overlap(reading.box, found.box) > AGREE_IOU
-        score = _probability(odds + BY_READING * logit(reading.score * agreed))
+        score = _probability(odds + BY_LARGE * logit(reading.score * agreed))
         if score < min_score:
             return None
         if agreed and reading.score > PRESENT:
-            in_mirror = unmirrored(self._nets.read([cv2.flip(cut.image, 1)])[0])
+            in_mirror = unmirrored(self._reader.read([cv2.flip(cut.image, 1)])[0])
             both = reading_of((answer + in_mirror) / 2, cut)
             return replace(both, box=(reading.box + found.box) / 2, score=score)
-        side = (reading.rightness + 2 * found.rightness) / 3  # the reading is only a guess
-        return replace(reading.fitted_to(found.box), score=score, rightness=side)
-
-    def _read(self, frame: Frame, guess: Sighting) -> tuple[Crop, Floats]:
-        cut = hand_crop(frame, guess)
-        return cut, self._nets.read([cut.image])[0]
+        if overlap(first.box, found.box) > AGREE_IOU and first.score > PRESENT:
+            return replace(first, box=(first.box + found.box) / 2, score=score)
+        side = (first.rightness + 2 * found.rightness) / 3  # the reading is only a guess
+        return replace(first.fitted_to(found.box), score=score, rightness=side)
 
 
 def _mirror(found: Proposals, width: int) -> Proposals:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from handloop.detection.neural.landmark_net import hand_crop, reading_of
+from handloop.detection.neural.landmark_net import reading_of, video_crop
 from handloop.detection.neural.networks import NetworkSource
 from handloop.detection.neural.views import View
 from handloop.detection.sighting import Sighting
@@ -179,17 +179,14 @@ class HybridFollower:
         due = due[: min(READINGS + len(self.hands) // TRACKS_PER_READING, MOST_READINGS)]
         if not due:
             return 0
-        crops = [hand_crop(frame, hand.guess()) for hand in due]
+        crops = [video_crop(frame, hand.guess()) for hand in due]
         answers = self._nets.read([cut.image for cut in crops])
         for hand, cut, answer in zip(due, crops, answers, strict=True):
             reading = reading_of(answer, cut)
             owner = owner_of(reading, hand, self.hands)
             hand.take_reading(reading, frame, owner is not hand, now_s)
-            if (
-                hand.track.id is None
-                and reading.score < PRESENT
-                and hand.history.travel < TRAVELLED
-            ):
+            refuted = reading.score < PRESENT or hand.unconvincing
+            if refuted and hand.track.id is None and hand.history.travel < TRAVELLED:
                 self._learner.learn_refuted(frame, hand.track.box)
             if owner is not hand and reading.score >= owner.history.presence - 0.05:
                 owner.adopt(reading, frame, now_s)

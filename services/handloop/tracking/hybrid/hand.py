@@ -14,7 +14,7 @@ from handloop.tracking.hybrid.features import PRESENT, History
 from handloop.tracking.hybrid.landmark_flow import LandmarkFlow
 from handloop.tracking.hybrid.outline import hand_contour
 from handloop.tracking.hybrid.recovery import Cause, Recovery
-from handloop.tracking.hybrid.schedule import MOST_DRIFT, Schedule
+from handloop.tracking.hybrid.schedule import FAIR_TRIES, MOST_DRIFT, Schedule
 from handloop.tracking.track import State, Track
 
 NOISE = 0.006  # the drift in a frame that a still hand shows too
@@ -27,7 +27,7 @@ AGREE_IOU = 0.3
 SAME_IOU, SAME_TURN = 0.45, 1.2  # a proposal further off than this questions the pose
 FAINT, FAIR = 0.15, 0.3  # scores of proposals
 PART = 0.55  # of a hand's usual score and area
-SURE, HOPELESS, LONG_SHOT = 0.5, 0.08, 0.03  # beliefs
+SURE, HOPELESS, LONG_SHOT = 0.5, 0.04, 0.015  # beliefs
 SIDE_MEMORY = 12.0  # sure readings: one wrong one cannot flip the side, nor a wrong start fix it
 STEADY = 2.5  # hand sizes a second
 REWIND_S, NARROWED_S = 0.5, 0.1
@@ -71,6 +71,11 @@ class FollowedHand:
     @property
     def in_doubt(self) -> bool:
         return HOPELESS < self.track.belief < SURE and self.track.state is not State.MISSING
+
+    @property
+    def unconvincing(self) -> bool:
+        """Whether the judge doubts it even after a fair number of readings."""
+        return self.schedule.count > FAIR_TRIES and self.track.belief < SURE
 
     @property
     def astray(self) -> bool:
@@ -133,8 +138,9 @@ class FollowedHand:
         """How much the hand needs reading, alone or among others. From 1 it is due."""
         track, history, schedule = self.track, self.history, self.schedule
         if track.id is None:
-            ready = self.proposal and self.worth_watching and schedule.may_retry(now_s)
-            return 1 + track.belief if ready else 0.0
+            ready = self.proposal and self.worth_watching
+            doubted = track.belief < SURE
+            return 1 + track.belief if ready and schedule.may_retry(now_s, doubted) else 0.0
         if schedule.failures:
             carried = track.reported and not self.recovery
             chance = history.score > FAINT if self.proposal else carried

@@ -15,6 +15,7 @@ from handloop.tracking.hybrid.hand import FollowedHand
 
 # Seconds between searches: for a hand in doubt, for a hand, for a person, and for anything else.
 DOUBT_S, HAND_S, PERSON_S, ELSEWHERE_S = 0.06, 0.095, 0.095, 0.19
+IDLE_S, IDLE_AFTER_S = 0.13, 1.0  # in place of PERSON_S, once no hand has been seen for that long
 EXPLORE_S, EXPLORE_ZOOM = 0.5, 2.4  # that time is shared out if the frame has more pixels
 SMALLEST_PX, WANTED_PX = 26.0, 38.0  # a hand or face in the net's pixels
 MOST_ZOOM = 1.6  # of the source's pixels
@@ -25,6 +26,7 @@ BACKLOG = 4  # this many searches that are due bring a further one in the frame
 class SearchPlanner:
     def __init__(self) -> None:
         self._whole_s = self._explored_s = -math.inf
+        self._hand_s: float | None = None
         self._interest: FloatImage | None = None
 
     def note(self, motion: FloatImage, skin: FloatImage) -> None:
@@ -43,13 +45,16 @@ class SearchPlanner:
             for hand in hands
             if hand.worth_watching
         ]
-        subjects += [(face, face.x, face.y + face.size, face.size, PERSON_S) for face in faces]
+        if self._hand_s is None or any(hand.track.id for hand in hands):
+            self._hand_s = now_s
+        person_s = IDLE_S if now_s - self._hand_s > IDLE_AFTER_S else PERSON_S
+        subjects += [(face, face.x, face.y + face.size, face.size, person_s) for face in faces]
         closest = MOST_ZOOM * float(frame.to_source[0])
         near = any(face.size * whole.zoom >= SMALLEST_PX for face in faces)
         explore_s = EXPLORE_S * (10 if near else 1) * whole.zoom / float(frame.to_source[0])
         views: list[View] = []
         while True:
-            due = [((now_s - self._whole_s) / (ELSEWHERE_S if subjects else PERSON_S), whole)]
+            due = [((now_s - self._whole_s) / (ELSEWHERE_S if subjects else person_s), whole)]
             for subject, x, y, size, every_s in subjects:
                 if (overdue := (now_s - subject.searched_s) / every_s) >= 1:
                     zoom = min(WANTED_PX / size, closest)

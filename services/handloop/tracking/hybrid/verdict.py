@@ -15,7 +15,7 @@ from handloop.tracking.hybrid.hand import FollowedHand
 from handloop.tracking.hybrid.recovery import Cause
 from handloop.tracking.track import State
 
-CONFIRM, CONFIRM_ALONE, CONFIRM_UNREAD, REPORT = 0.45, 0.6, 0.85, 0.27  # beliefs
+CONFIRM, CONFIRM_ALONE, CONFIRM_UNREAD, REPORT = 0.55, 0.6, 0.85, 0.27  # beliefs
 WORTH_JUDGING = 0.17  # the least score of a candidate's proposals
 MISSING_S, CANDIDATE_S = 0.8, 0.35
 HELD_S = 1.2  # for this long, its context stands in for a hand that is hidden

@@ -15,8 +15,7 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from handloop.detection.neural.landmark_net import hand_crop, reading_of
-from handloop.detection.neural.networks import Networks
+from handloop.detection.neural.landmark_net import LargeNet
 from handloop.detection.sighting import Sighting
 from handloop.imaging.arrays import Floats
 from handloop.imaging.boxes import overlap
@@ -47,21 +46,18 @@ _CLASSES = {
 POSES = {gesture: pose for pose, gestures in _CLASSES.items() for gesture in gestures}
 
 
-def read_hands(photo: Example, nets: Networks) -> Iterator[tuple[str | None, Floats]]:
+def read_hands(photo: Example, net: LargeNet) -> Iterator[tuple[str | None, Floats]]:
     """Each hand as the net reads it when framed by its box, and again by its own landmarks."""
     frame = Frame(photo.read(), relight=True)
-
-    def read(guess: Sighting) -> Sighting:
-        cut = hand_crop(frame, guess)
-        return reading_of(nets.read([cut.image])[0], cut)
-
     boxes = photo.boxes / np.tile(frame.to_source, 2)
     for box, angle, gesture in zip(boxes, photo.angles.tolist(), photo.gestures, strict=False):
         if math.isnan(angle) and not gesture:
             continue
         angles = (-math.pi / 2, 0, math.pi) if math.isnan(angle) else (angle,)
-        first = max((read(Sighting(box, 1, each)) for each in angles), key=lambda one: one.score)
-        for reading in first, read(first):
+        first = max(
+            (net.read(frame, Sighting(box, 1, each)) for each in angles), key=lambda one: one.score
+        )
+        for reading in first, net.read(frame, first):
             if reading.score > PRESENT and overlap(reading.box, box) > AGREE_IOU:
                 assert reading.solid is not None and reading.landmarks is not None
                 yield POSES.get(gesture), in_3d(reading.solid, reading.landmarks)[1]
@@ -82,10 +78,10 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True)
     args = parser.parse_args()
     use_one_thread()
-    nets, hands = Networks(None), defaultdict[str | None, list[Floats]](list)
+    net, hands = LargeNet(None), defaultdict[str | None, list[Floats]](list)
     photos = [each for path in args.labels for each in load_examples(path) if not each.held_out]
     for photo in tqdm(photos, unit="photo", disable=None):
-        for pose, points in read_hands(photo, nets):
+        for pose, points in read_hands(photo, net):
             hands[pose].append(points)
     fit_and_save({pose: np.array(each) for pose, each in hands.items()}, args.out)
 

@@ -17,8 +17,8 @@ from handloop.detection.neural.proposal_net import MID_GREY
 from handloop.imaging.arrays import Boxes, Doubles
 from handloop.imaging.boxes import around, centres, sizes
 from handloop.training.degrade import darken_skin, degrade, vary
-from handloop.training.proposal.canvas import Canvas, Place
-from handloop.training.proposal.photos import Photo, Shape
+from handloop.training.nets.canvas import Canvas, Place
+from handloop.training.nets.photos import Photo, Shape
 
 USUAL_SIZE_PX = 32.0
 MIN_TILE_PX = 64
@@ -32,7 +32,7 @@ ANYWHERE_SHARE, LARGE_SHARE = 0.25, 0.22
 BIGGEST_PX = 256
 SEARCH_SCALES = (0.12, 2.5)  # of a photo, which covers the sizes at which a search meets things
 FACE_SIZES_PX = (10, 200)
-GLOVE_ODDS, SMEAR_ODDS, SWAPPED_ODDS = 0.06, 0.04, 0.04
+GLOVE_ODDS, SMEAR_ODDS, SWAPPED_ODDS = 0.08, 0.05, 0.04
 LARGE_SOURCE_PX = 50  # a smaller hand has too little detail to be shown large
 
 
@@ -100,7 +100,7 @@ class CropMaker:
         self._lay_over(canvas, around(np.array([x, y]), np.array([size, size])), random)
         if random.random() < 0.15:
             canvas.image = darken_skin(canvas.image, random)
-        if random.random() < 0.36:
+        if random.random() < 0.42:
             smallest = float(sizes(canvas.boxes).min(initial=size))
             canvas.image = degrade(canvas.image, smallest, random)
         else:
@@ -126,7 +126,7 @@ class CropMaker:
             # Round the face and below it lie ears, neck, collar and microphone.
             shift = float(sizes(face)) * np.array([random.gauss(0, 0.4), random.gauss(0.3, 0.5)])
             size = _log_uniform(*FACE_SIZES_PX, random)
-            place, size = _showing(index, face + np.tile(shift, 2), size, 0.2, random)
+            place, size = _showing(index, face + np.tile(shift, 2), size, 0.3, random)
             return place, min(size, room)
         draw -= FACE_SHARE
         if 0 <= draw < EMPTY_SHARE and self._empty:

@@ -12,7 +12,7 @@ from torch.nn import functional
 from handloop.detection.neural.proposal_net import FACE, STRIDE
 from handloop.imaging.arrays import Boxes, Floats
 from handloop.imaging.boxes import as_boxes, centres, covered, sizes
-from handloop.training.proposal.canvas import MIN_SHOWN, Canvas, Place
+from handloop.training.nets.canvas import MIN_SHOWN, Canvas, Place
 from handloop.training.proposal.crops import Tile
 from handloop.training.proposal.network import SHIPPED_CHANNELS, SIDE
 

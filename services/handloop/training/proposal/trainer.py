@@ -17,12 +17,13 @@ from tqdm import tqdm
 from handloop.detection.neural.proposal_net import ProposalNet
 from handloop.models.store import write_atomically
 from handloop.training.dataset import Example
-from handloop.training.proposal.canvas import Place
+from handloop.training.nets.canvas import Place
+from handloop.training.nets.learning_rate import rate_share
+from handloop.training.nets.photos import load_photo
 from handloop.training.proposal.crops import CropMaker
 from handloop.training.proposal.export import export
 from handloop.training.proposal.muon import Muon
 from handloop.training.proposal.network import Network
-from handloop.training.proposal.photos import load_photo
 from handloop.training.proposal.targets import Batch
 from handloop.training.proposal.validation import average_precisions
 from handloop.training.proposal.warm_start import warm_start
@@ -37,7 +38,6 @@ SAVE_EVERY_STEPS = 5000
 BATCH_SHAPES = ((128, 26), (160, 16), (96, 40), (192, 12), (128, 26), (160, 16), (256, 7))
 MINE_EVERY_STEPS, MINING_SHAPE = 5, (224, 12)
 LEARNING_RATE, WEIGHT_DECAY = 1.4e-3, 0.04
-WARM_UP_STEPS, DECAY_SHARE = 100, 0.7
 AVERAGE_OVER_STEPS = 300
 NORM_BATCHES = 4 * len(BATCH_SHAPES)
 
@@ -91,13 +91,6 @@ def train_proposal_net(
             if run.step % SAVE_EVERY_STEPS == 0 and run.step < steps:
                 publish()
     return publish()
-
-
-def rate_share(step: int, steps: int) -> float:
-    """Warm-up, a plateau, then a straight fall. A run may be lengthened while on the plateau."""
-    return min(
-        (step + 1) / min(WARM_UP_STEPS, steps / 10), 1, (steps - step) / (DECAY_SHARE * steps)
-    )
 
 
 class _Run:

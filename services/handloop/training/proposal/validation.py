@@ -6,8 +6,8 @@ import numpy as np
 
 from handloop.detection.neural.proposal_net import ProposalNet
 from handloop.imaging.boxes import as_boxes, covered, ious
+from handloop.training.nets.photos import Photo
 from handloop.training.precision import average_precision
-from handloop.training.proposal.photos import Photo
 
 
 def average_precisions(net: ProposalNet, photos: list[Photo]) -> dict[str, float]:

@@ -10,7 +10,7 @@ import numpy as np
 from handloop.imaging.arrays import Boxes, Doubles, Floats, Image
 from handloop.imaging.boxes import as_boxes, centres, covered, grown, sizes
 from handloop.training.degrade import smeared
-from handloop.training.proposal.photos import Photo, Shape
+from handloop.training.nets.photos import Photo, Shape
 
 MIN_SHOWN = 0.33  # of a hand's box; with less in view the hand is neither positive nor negative
 MIN_SIZE_PX = 8.0
@@ -124,7 +124,7 @@ class Canvas:
         angle = random.choice((0, 90, 90, random.uniform(0, 180)))
         corners = cv2.boxPoints(((x, y), sides, angle)).round().astype(np.int32)
         mask = cv2.fillConvexPoly(np.zeros(self.image.shape[:2], np.uint8), corners, (1,))
-        cv2.fillConvexPoly(self.image, corners, _colour(random))
+        cv2.fillConvexPoly(self.image, corners, any_colour(random))
         hands, self.hands = self.hands, []
         for hand in hands:
             x0, y0, x1, y1 = hand.box.clip(0).astype(int)
@@ -146,14 +146,14 @@ class Canvas:
         return (pixels, np.array([x0, y0], np.float32)) if min(pixels.shape[:2]) > 3 else None
 
 
-def _colour(random: Random) -> tuple[float, ...]:
+def any_colour(random: Random) -> tuple[float, ...]:
     grey, spread = random.uniform(10, 240), random.choice((0, 20, 80))
     return tuple(min(255, max(0, random.gauss(grey, spread))) for _ in range(3))
 
 
 def _dyed(pixels: Image, random: Random) -> Image:
     """In one new colour, with some of the old shading."""
-    colour, mean = np.array(_colour(random)), sum(cv2.mean(pixels)) / 3 + 1
+    colour, mean = np.array(any_colour(random)), sum(cv2.mean(pixels)) / 3 + 1
     shading = random.uniform(0.5, 1.0) * (colour if random.random() < 0.5 else np.full(3, mean))
     mixing = np.repeat(shading[:, None] / (3 * mean), 3, axis=1)
     return cv2.transform(pixels, np.column_stack([mixing, colour - shading]))
