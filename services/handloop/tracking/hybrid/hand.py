@@ -22,6 +22,7 @@ BY_MISFIT = 0.1  # the drift that a frame's misfit adds
 CROWDED = 0.7  # what drift counts for when several hands share the readings
 CHANGED = 0.6  # of the hand's contrast
 BROKEN = 0.1  # drift since the hand was last seen whole, at which flow may have lost it
+OUTRUN = 0.25  # drift since the last reading, at which a crop may miss the hand
 HALF_TRUST = 0.2  # the drift at which flow and a fair proposal count alike
 AGREE_IOU = 0.3
 SAME_IOU, SAME_TURN = 0.45, 1.2  # a proposal further off than this questions the pose
@@ -70,6 +71,9 @@ class FollowedHand:
 
     @property
     def in_doubt(self) -> bool:
+        """Whether the judge is unsure of it, or flow may have left it behind."""
+        if self.track.reported and self.history.drift > OUTRUN:
+            return True
         return HOPELESS < self.track.belief < SURE and self.track.state is not State.MISSING
 
     @property
