@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from handloop.detection.neural.landmark_net import reading_of, video_crop
+from handloop.detection.neural.landmark_net import hand_crop, reading_of, video_crop
 from handloop.detection.neural.networks import NetworkSource
 from handloop.detection.neural.views import View
 from handloop.detection.sighting import Sighting
@@ -179,7 +179,7 @@ class HybridFollower:
         due = due[: min(READINGS + len(self.hands) // TRACKS_PER_READING, MOST_READINGS)]
         if not due:
             return 0
-        crops = [video_crop(frame, hand.guess()) for hand in due]
+        crops = [(video_crop if h.track.id else hand_crop)(frame, h.guess()) for h in due]
         answers = self._nets.read([cut.image for cut in crops])
         for hand, cut, answer in zip(due, crops, answers, strict=True):
             reading = reading_of(answer, cut)
